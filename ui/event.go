@@ -1,0 +1,88 @@
+package ui
+
+import "time"
+
+// An EventKind says what an Event reports.
+type EventKind string
+
+// The kinds of event.
+const (
+	Exception EventKind = "exception"
+	Rejection EventKind = "rejection"
+	// ConsoleError is an error that the app logged in the client.
+	ConsoleError EventKind = "console"
+	// Response is a finished request. Every document and API call is reported,
+	// and an asset only if it failed.
+	Response EventKind = "response"
+	// Blocked is a request that Rummage refused. Message says by which rule.
+	Blocked EventKind = "blocked"
+	// Alert is a message box, and Question a confirm or prompt. Both were answered.
+	Alert    EventKind = "alert"
+	Question EventKind = "question"
+	Download EventKind = "download"
+	// Crash and Freeze end the app's page or process. The next action must be Restart.
+	Crash  EventKind = "crash"
+	Freeze EventKind = "freeze"
+	// Quit is the app closing in good order. The next action must be Restart.
+	Quit EventKind = "quit"
+	// Log is an entry in the app's own output. Location names the source.
+	Log EventKind = "log"
+	// Markup reports that typed text holding MarkupProbe became a live element.
+	Markup EventKind = "markup"
+	// Relogin reports that the session was lost and restored, so the outcome shows
+	// the app's start and not where the action leads.
+	Relogin EventKind = "relogin"
+)
+
+// MarkupProbe is inert markup for wrong input. A driver reports a Markup event
+// when an element of this name appears.
+const MarkupProbe = "<rummage-probe>probe</rummage-probe>"
+
+// An Event is something that happened during a step, apart from what is shown.
+type Event struct {
+	Kind    EventKind `json:"kind"`
+	Message string    `json:"message,omitempty"`
+	// Location is where it happened, in the form of Observation.Location.
+	Location string    `json:"location,omitempty"`
+	Stack    []Frame   `json:"stack,omitempty"`
+	Exchange *Exchange `json:"exchange,omitempty"`
+	// Foreign marks what came from a host that is not the app's own.
+	Foreign bool `json:"foreign,omitempty"`
+}
+
+// A Frame is one call of a stack, innermost first. Line and Column count from 1.
+type Frame struct {
+	Function string `json:"function,omitempty"`
+	// File is in the form of Observation.Location, or is the original source's
+	// path where a source map gave one.
+	File   string `json:"file,omitempty"`
+	Line   int    `json:"line,omitempty"`
+	Column int    `json:"column,omitempty"`
+	// Library marks code that is not the app's own.
+	Library bool `json:"library,omitempty"`
+}
+
+// An Exchange is a request and its answer, redacted.
+type Exchange struct {
+	Method string `json:"method"`
+	// URL is in the form of Observation.Location.
+	URL string `json:"url"`
+	// Resource is "document", "api", "script", "stylesheet", "image", "font",
+	// "websocket" or "other".
+	Resource string `json:"resource"`
+	// Status is 0 where no answer came, and Failure then says why: "aborted" if
+	// the client gave the request up.
+	Status  int    `json:"status,omitempty"`
+	Failure string `json:"failure,omitempty"`
+	// Request and Response are the starts of the bodies. They are kept for a
+	// status of 400 or more and for GraphQL calls.
+	Request    string        `json:"request,omitempty"`
+	Response   string        `json:"response,omitempty"`
+	Took       time.Duration `json:"took,omitempty"`
+	RetryAfter time.Duration `json:"retryAfter,omitempty"`
+}
+
+// Writes reports whether the request may change data.
+func (e *Exchange) Writes() bool {
+	return e.Method != "GET" && e.Method != "HEAD" && e.Method != "OPTIONS"
+}
