@@ -34,4 +34,8 @@ type Fault struct {
 	Signature string
 	// Event is the evidence, if an event showed the fault.
 	Event *ui.Event
+	// Details are further facts for the report, such as "expected" or "severity".
+	Details map[string]string
+	// Symptoms are what else the same cause did in this step.
+	Symptoms []Fault
 }

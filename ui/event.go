@@ -28,6 +28,7 @@ const (
 	// Log is an entry in the app's own output. Location names the source.
 	Log EventKind = "log"
 	// Markup reports that typed text holding MarkupProbe became a live element.
+	// Message is the path of the element's parent, as in Locator.Path.
 	Markup EventKind = "markup"
 	// Relogin reports that the session was lost and restored, so the outcome shows
 	// the app's start and not where the action leads.
@@ -58,6 +59,9 @@ type Frame struct {
 	File   string `json:"file,omitempty"`
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
+	// Code is the script's text from this position on, cut at the end of the line
+	// and at 120 bytes. It tells apart functions that have no lasting name.
+	Code string `json:"code,omitempty"`
 	// Library marks code that is not the app's own.
 	Library bool `json:"library,omitempty"`
 }
