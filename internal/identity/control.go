@@ -1,0 +1,101 @@
+package identity
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/rummage-test/rummage/ui"
+)
+
+// A Control is what is stable about a widget, before any learned rule.
+type Control struct {
+	Scope, Role string
+	// Name is the first usable of test id, field name, link template, label, id
+	// and style classes.
+	Name string
+	// Linked is set if Name is a link template.
+	Linked bool
+	// Twin tells apart the actions of menu links whose templates are the same.
+	Twin string
+	// Slot is the control's place in the layout, which its siblings share.
+	Slot string
+	// Field is set for a control that takes a value.
+	Field bool
+	// Listed is set in any list that is not a menu, and Row in a collection.
+	Listed, Row bool
+	// Hidden keeps the control out of the screen key. Ignored says that the user asked for that.
+	Hidden, Ignored bool
+	// Fixed is set where the user chose the identity: no rule changes it.
+	Fixed bool
+}
+
+var (
+	menuScopes = set("navigation menu menubar toolbar tablist radiogroup banner contentinfo")
+	menuRoles  = set("tab menuitem menuitemcheckbox menuitemradio radio")
+	// passingScopes hold toasts.
+	passingScopes = set("status log marquee timer tooltip")
+	// labelledRoles share a field name with their twins.
+	labelledRoles = set("button radio checkbox")
+)
+
+func newControl(w *ui.Widget, obs *ui.Observation) Control {
+	kind, scope := splitScope(w.Scope)
+	classes := stableClasses(w.Class)
+	c := Control{
+		Scope: scope, Role: w.Role, Field: w.Input != nil,
+		Slot:   kind + " " + w.Role + " " + w.Path + "." + classes,
+		Hidden: passingScopes[kind] || obs.Layer != "" && w.Obstacle == ui.Covered,
+	}
+	link := linkTemplate(w.Link, obs.Location)
+	switch {
+	case w.TestID != "":
+		c.Name = "@" + maskName(w.TestID)
+	case w.Field != "" && stableField(w.Field):
+		c.Name = "$" + maskName(w.Field)
+		if labelledRoles[w.Role] && w.List == 0 || w.Role == "radio" || w.Submits {
+			c.Name += " " + Mask(w.Label)
+		}
+	case link != "":
+		c.Name, c.Linked = link, true
+		if menuScopes[kind] || menuRoles[w.Role] {
+			c.Twin = Mask(w.Label)
+		}
+	default:
+		c.Name = plainName(w, classes)
+	}
+	return c
+}
+
+// stableField rejects the names that component libraries generate for radio groups.
+func stableField(name string) bool {
+	return !strings.HasPrefix(name, ":") && !strings.HasPrefix(name, "«") && !strings.HasPrefix(name, "_r_")
+}
+
+func plainName(w *ui.Widget, classes string) string {
+	if label := Mask(w.Label); label != "" {
+		return `"` + label + `"`
+	}
+	if id := stableID(w.ID); id != "" {
+		return "#" + id
+	}
+	return cmp.Or(classes, w.Path)
+}
+
+// nameTwins tells apart controls outside collections that share a test id.
+func nameTwins(obs *ui.Observation, controls []Control) {
+	type key struct{ scope, name string }
+	count := map[key]int{}
+	for i, c := range controls {
+		if obs.Widgets[i].TestID != "" && !c.Row {
+			count[key{c.Scope, c.Name}]++
+		}
+	}
+	for i := range controls {
+		if c, w := &controls[i], &obs.Widgets[i]; !c.Row && count[key{c.Scope, c.Name}] > 1 {
+			c.Name += " " + cmp.Or(maskName(w.Field), Mask(w.Label))
+		}
+	}
+}
+
+// labelled reports whether the control is named by nothing better than its text.
+func (c *Control) labelled() bool { return strings.HasPrefix(c.Name, `"`) }

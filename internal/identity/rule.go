@@ -1,0 +1,174 @@
+package identity
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A RuleKind says how a learned rule changes identity.
+type RuleKind string
+
+// The kinds of rule. All but Split merge screens.
+const (
+	// Free masks Subject, a path segment such as "/wiki/*" or a parameter such as "?table".
+	Free RuleKind = "free"
+	// Rows treats the controls in the slot Subject as a collection's, which adds Fact.
+	Rows RuleKind = "rows"
+	// Data forgets the names of the controls in the slot Subject.
+	Data RuleKind = "data"
+	// Volatile drops the fact Subject.
+	Volatile RuleKind = "volatile"
+	// Split divides the screen Subject by the spare fact Fact.
+	Split RuleKind = "split"
+)
+
+// A Rule is something that a run has learned about identity.
+type Rule struct {
+	Kind RuleKind `json:"kind"`
+	// Route confines a Rows or Data rule.
+	Route   string `json:"route,omitempty"`
+	Subject string `json:"subject"`
+	// Generation counts the splits of one screen.
+	Generation int    `json:"generation,omitempty"`
+	Fact       string `json:"fact,omitempty"`
+}
+
+// Key is equal for rules that compete: the first one stored wins.
+func (r Rule) Key() string {
+	return strings.Join([]string{string(r.Kind), r.Route, r.Subject, strconv.Itoa(r.Generation)}, "|")
+}
+
+// MaxSplits bounds a screen at four states.
+const MaxSplits = 2
+
+type place struct{ route, slot string }
+
+// Rules is a set of rules. What it makes of a reading does not depend on the
+// order in which they were added.
+type Rules struct {
+	all            map[string]Rule
+	free, volatile map[string]bool
+	rows           map[place]string
+	data           map[place]bool
+	splits         map[string][MaxSplits]string
+}
+
+// NewRules returns an empty set.
+func NewRules() *Rules {
+	return &Rules{
+		all: map[string]Rule{}, free: map[string]bool{}, volatile: map[string]bool{},
+		rows: map[place]string{}, data: map[place]bool{}, splits: map[string][MaxSplits]string{},
+	}
+}
+
+// Has reports whether the rule, or one that competes with it, is in the set.
+func (rs *Rules) Has(r Rule) bool {
+	_, has := rs.all[r.Key()]
+	return has
+}
+
+// All returns the rules, sorted by key.
+func (rs *Rules) All() []Rule {
+	var all []Rule
+	for _, r := range rs.all {
+		all = append(all, r)
+	}
+	slices.SortFunc(all, func(a, b Rule) int { return strings.Compare(a.Key(), b.Key()) })
+	return all
+}
+
+// Add adds a rule, and reports whether it is new.
+func (rs *Rules) Add(r Rule) bool {
+	if rs.Has(r) {
+		return false
+	}
+	rs.all[r.Key()] = r
+	switch r.Kind {
+	case Free:
+		rs.free[r.Subject] = true
+	case Volatile:
+		rs.volatile[r.Subject] = true
+	case Rows:
+		rs.rows[place{r.Route, r.Subject}] = r.Fact
+	case Data:
+		rs.data[place{r.Route, r.Subject}] = true
+	case Split:
+		if facts := rs.splits[r.Subject]; r.Generation >= 0 && r.Generation < MaxSplits {
+			facts[r.Generation] = r.Fact
+			rs.splits[r.Subject] = facts
+		}
+	}
+	return true
+}
+
+// A Screen is a reading under a set of rules.
+type Screen struct {
+	Route string
+	// ID is the hash of Facts.
+	ID    string
+	Facts []string
+	// State is the hash of Facts and Splits, the spare facts that divide the screen.
+	State  string
+	Splits []string
+	// Names has the name of each control of the reading, as used in action classes.
+	Names []string
+}
+
+// Screen applies the rules to a reading.
+func (rs *Rules) Screen(r *Reading) *Screen {
+	s := &Screen{Route: r.Location, Names: make([]string, len(r.Controls))}
+	if isAddress(r.Location) {
+		s.Route = parseTemplate(r.Location).free(rs.free).route().String()
+	}
+	facts := append([]string{"route " + s.Route}, r.Facts...)
+	for i := range r.Controls {
+		var fact string
+		if fact, s.Names[i] = rs.name(s.Route, &r.Controls[i]); fact != "" && !r.Controls[i].Hidden {
+			facts = append(facts, fact)
+		}
+	}
+	s.Facts = slices.DeleteFunc(sorted(facts), func(fact string) bool { return rs.volatile[fact] })
+	s.ID = Hash(s.Facts)
+	s.State = s.ID
+	for _, fact := range rs.splits[s.ID] {
+		if _, holds := slices.BinarySearch(r.Spare, fact); holds {
+			s.Splits = append(s.Splits, fact)
+			s.State = Hash(append([]string{s.ID}, s.Splits...))
+		}
+	}
+	return s
+}
+
+// name returns what a control adds to the screen key, and its name in action classes.
+func (rs *Rules) name(route string, c *Control) (fact, name string) {
+	name = c.Name
+	if c.Linked && len(rs.free) > 0 {
+		name = parseTemplate(name).free(rs.free).String()
+	}
+	at := place{route, c.Slot}
+	if !c.Fixed && !c.Field && rs.data[at] {
+		return "some " + c.Slot, c.Slot
+	}
+	name = strings.TrimSpace(c.Scope + " " + c.Role + " " + name)
+	if c.Row {
+		return "", name
+	}
+	fact = name
+	if rows, learned := rs.rows[at]; learned && !c.Fixed {
+		fact = rows
+	}
+	if c.Twin != "" && strings.Contains(name, masked) {
+		name += ` "` + c.Twin + `"`
+	}
+	return fact, name
+}
+
+// Splits returns how many times a screen has been divided.
+func (rs *Rules) Splits(screen string) int {
+	facts := rs.splits[screen]
+	if first := slices.Index(facts[:], ""); first >= 0 {
+		return first
+	}
+	return MaxSplits
+}
