@@ -37,12 +37,14 @@ func randomOf(rng *rand.Rand, alphabet string, n int) string {
 func digits(rng *rand.Rand, n int) string { return randomOf(rng, "123456789", n) }
 
 // word is fresh, and passes for a title, a user name, a file name or a column.
-func word(rng *rand.Rand) string { return pick(rng, nouns) + randomOf(rng, "bdgkmprtvz", 3) }
+// Its digits make identity mask it and what follows it, so text that starts with
+// it adds no screen to the model.
+func word(rng *rand.Rand) string { return pick(rng, nouns) + digits(rng, 3) }
 
 func capital(s string) string { return strings.ToUpper(s[:1]) + s[1:] }
 
 func sentence(rng *rand.Rand) string {
-	return fmt.Sprintf("The %s and the %s are by the %s.", pick(rng, nouns), word(rng), pick(rng, nouns))
+	return fmt.Sprintf("%s is by the %s and the %s.", capital(word(rng)), pick(rng, nouns), pick(rng, nouns))
 }
 
 // paragraphs mixes plain lines with the light markup that editors interpret.
@@ -135,8 +137,11 @@ func (d *draw) fit(v string) string {
 	}
 	if d.lettersOnly && d.kind.free() {
 		v = strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) {
+			switch {
+			case unicode.IsLetter(r):
 				return unicode.ToLower(r)
+			case unicode.IsDigit(r):
+				return r - '0' + 'a'
 			}
 			return -1
 		}, v)
@@ -198,9 +203,11 @@ func (d *draw) free() string {
 	case search:
 		return pick(rng, nouns)
 	case fullName:
-		return capital(pick(rng, nouns)) + " " + capital(word(rng))
-	case firstName, lastName, company, city:
-		return capital(word(rng))
+		return capital(pick(rng, nouns)) + " " + capital(pick(rng, nouns))
+	case firstName, lastName, city:
+		return capital(pick(rng, nouns))
+	case company:
+		return capital(word(rng)) + " Ltd"
 	case street:
 		return fmt.Sprintf("%d %s Street", 1+rng.IntN(200), capital(pick(rng, nouns)))
 	case region:
@@ -208,9 +215,9 @@ func (d *draw) free() string {
 	case country:
 		return d.format("United States", "US")
 	case coupon:
-		return strings.ToUpper(pick(rng, nouns)) + digits(rng, 2)
+		return strings.ToUpper(word(rng))
 	case text:
-		return d.format(word(rng), capital(word(rng))+" "+pick(rng, nouns), digits(rng, 2), word(rng)+digits(rng, 4))
+		return d.format(word(rng), capital(word(rng))+" "+pick(rng, nouns), digits(rng, 2), pick(rng, nouns)+pick(rng, nouns))
 	}
 	return word(rng)
 }

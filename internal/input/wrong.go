@@ -50,6 +50,14 @@ var farDates = map[string][]string{
 	"time":           {"00:00", "23:59"},
 }
 
+// tagged puts a word in front of s, where the field has room for both.
+func tagged(s string, f *field, rng *rand.Rand) string {
+	if both := word(rng) + " " + s; both == cut(both, f.input.MaxLength) {
+		return both
+	}
+	return cut(s, f.input.MaxLength)
+}
+
 func wrongValue(f *field, how flaw, rng *rand.Rand) string {
 	switch how {
 	case zero:
@@ -62,13 +70,13 @@ func wrongValue(f *field, how flaw, rng *rand.Rand) string {
 	case letter:
 		return pick(rng, nouns)
 	case markup:
-		return cut(ui.MarkupProbe, f.input.MaxLength)
+		return tagged(ui.MarkupProbe, f, rng)
 	case quotes:
-		return cut(pick(rng, nouns)+`'s "(50%" \ [&`, f.input.MaxLength)
+		return tagged(`o'clock "(50%" \ [&`, f, rng)
 	case long:
 		return cut(strings.Repeat(word(rng), longText)[:longText], f.input.MaxLength)
 	case nonLatin:
-		return cut("日本語 Привет مرحبا é 🌿", f.input.MaxLength)
+		return tagged("日本語 Привет مرحبا é 🌿", f, rng)
 	case blank:
 		return pick(rng, []string{"", "   "})
 	}

@@ -1,0 +1,163 @@
+// Package guide steers exploring: it says which controls to leave alone, and
+// which actions to add or to force. The rules come from the config, and from
+// defaults that keep a run away from its own account.
+package guide
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/rummage-test/rummage/internal/input"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// A Guide is safe for concurrent use. A nil Guide applies the defaults.
+type Guide struct {
+	settings  Settings
+	filters   []filter
+	customs   []custom
+	forms     []form
+	values    input.Values
+	selectors []string
+
+	mu sync.Mutex
+	// recent holds the verdicts on the latest observations: a form's widgets are
+	// judged together, but asked about one at a time.
+	recent [recentVerdicts]verdict
+	next   int
+}
+
+// recentVerdicts is more than the workers that one process runs.
+const recentVerdicts = 64
+
+type verdict struct {
+	obs     *ui.Observation
+	reasons []string
+}
+
+var defaults = &Guide{}
+
+// New checks the settings. Its error is a *SettingError.
+func New(s Settings) (*Guide, error) {
+	g := &Guide{settings: s, values: input.Values{Avoid: s.Accounts}}
+	for i, permit := range s.Permit {
+		if permit != PermitLogout && permit != PermitAccount {
+			return nil, wrongSetting("permit", i, fmt.Errorf("cannot permit %q: use %s or %s", permit, PermitLogout, PermitAccount))
+		}
+	}
+	for i, f := range s.Filters {
+		compiled, err := f.compile()
+		if err != nil {
+			return nil, wrongSetting("filters", i, err)
+		}
+		g.filters = append(g.filters, compiled)
+		g.selectors = append(g.selectors, f.Selector, f.When.Present, f.When.Absent)
+	}
+	for i, c := range s.Actions {
+		if err := g.addCustom(i, c); err != nil {
+			return nil, wrongSetting("actions", i, err)
+		}
+	}
+	for i, f := range s.Forms {
+		if err := g.addForm(i, f); err != nil {
+			return nil, wrongSetting("forms", i, err)
+		}
+	}
+	for _, key := range slices.Sorted(maps.Keys(s.Values)) {
+		given := input.Given{Key: key}
+		for i, text := range s.Values[key] {
+			given.OneOf = append(given.OneOf, g.value(fmt.Sprintf("values.%s[%d]", key, i), key, text))
+		}
+		g.values.Given = append(g.values.Given, given)
+		g.watch(key)
+	}
+	slices.Sort(g.selectors)
+	g.selectors = slices.DeleteFunc(slices.Compact(g.selectors), func(s string) bool { return s == "" })
+	return g, nil
+}
+
+// watch has the driver match a field's key, if that is a selector.
+func (g *Guide) watch(key string) {
+	if input.IsSelector(key) {
+		g.selectors = append(g.selectors, key)
+	}
+}
+
+// value puts a given value in the vault, under name, if it holds a secret or is
+// meant for a field that takes one.
+func (g *Guide) value(name, key, text string) input.Value {
+	vault := g.settings.Vault
+	if vault == nil || text == "" || vault.Redact(text) == text && !namesSecret(key) {
+		return input.Value{Text: text}
+	}
+	vault.Set(name, text)
+	return input.Value{Secret: name}
+}
+
+// Selectors returns the CSS selectors that the driver must match.
+func (g *Guide) Selectors() []string { return cmp.Or(g, defaults).selectors }
+
+// Values returns what the config says about fields.
+func (g *Guide) Values() input.Values { return cmp.Or(g, defaults).values }
+
+// Filter says why a widget must not be used, or returns "" if it may be.
+func (g *Guide) Filter(obs *ui.Observation, widget int) (reason string) {
+	g = cmp.Or(g, defaults)
+	g.mu.Lock()
+	for i := range g.recent {
+		if v := g.recent[i]; v.obs == obs {
+			g.mu.Unlock()
+			return v.reasons[widget]
+		}
+	}
+	g.mu.Unlock()
+	reasons := g.judge(obs)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.recent[g.next] = verdict{obs, reasons}
+	g.next = (g.next + 1) % recentVerdicts
+	return reasons[widget]
+}
+
+func (g *Guide) judge(obs *ui.Observation) []string {
+	reasons := protect(obs, &g.settings)
+	for i := range g.filters {
+		if f := &g.filters[i]; f.when.holds(obs) {
+			for j := range obs.Widgets {
+				if f.matches(obs, &obs.Widgets[j]) {
+					reasons[j] = f.reason
+				}
+			}
+		}
+	}
+	// Enter in a field presses the form's first button.
+	for form := range obs.Forms {
+		first := firstButton(obs, form+1)
+		if first < 0 || reasons[first] == "" || otherButton(obs, form+1, reasons) {
+			continue
+		}
+		for j := range obs.Widgets {
+			if w := &obs.Widgets[j]; w.Form == form+1 && input.Takes(w) {
+				reasons[j] = cmp.Or(reasons[j], reasons[first])
+			}
+		}
+	}
+	return reasons
+}
+
+func firstButton(obs *ui.Observation, form int) int {
+	return slices.IndexFunc(obs.Widgets, func(w ui.Widget) bool { return w.Form == form && w.Submits })
+}
+
+// otherButton reports whether a form can still be sent by a button that is allowed.
+func otherButton(obs *ui.Observation, form int, reasons []string) bool {
+	for i := range obs.Widgets {
+		if w := &obs.Widgets[i]; w.Form == form && w.Submits && reasons[i] == "" {
+			return true
+		}
+	}
+	return false
+}
