@@ -93,3 +93,8 @@ func (o *Observation) Target(i int) *Target {
 	}
 	return t
 }
+
+// SendsWithEnter reports whether a Submit's target is a field and not a button.
+func (a Action) SendsWithEnter() bool {
+	return a.Target != nil && (a.Target.Role == "textbox" || a.Target.Role == "searchbox" || a.Target.Role == "combobox" || a.Target.Role == "spinbutton")
+}

@@ -1,0 +1,75 @@
+package finding
+
+import (
+	"context"
+	"slices"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/oracle"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// A worker that has not restarted for this long gives a trace too long to replay.
+const maxTrail = 2000
+
+// A Watcher judges the steps of one worker.
+type Watcher struct {
+	collector *Collector
+	oracle    extend.Oracle
+	worker    int
+	// trail holds the steps since the last Restart.
+	trail []Step
+}
+
+// Watcher returns the watcher for a worker, which only that worker may use.
+func (c *Collector) Watcher(worker int) *Watcher {
+	return &Watcher{collector: c, oracle: c.options.NewOracle(), worker: worker}
+}
+
+// Step judges the worker's step with this number, which it must not use twice in
+// a run. An error means that an oracle is broken.
+func (w *Watcher) Step(ctx context.Context, seq int, step extend.Step) error {
+	switch {
+	case step.Action.Verb == ui.Restart || step.After.Has(ui.Relogin):
+		w.trail = w.trail[:0]
+	case step.Action.Verb != ui.Observe:
+		if len(w.trail) == maxTrail {
+			w.trail = slices.Delete(w.trail, 0, maxTrail/2)
+		}
+		w.trail = append(w.trail, StepOf(step))
+	}
+	faults, err := w.oracle.Check(ctx, step)
+	for _, fault := range faults {
+		w.collector.report(StepID{w.worker, seq}, fault, step, w.trail)
+	}
+	return err
+}
+
+// StepOf returns the step of a trace that repeats a step that was taken.
+func StepOf(step extend.Step) Step {
+	if step.After.Observation == nil {
+		return Step{Action: step.Action}
+	}
+	return Step{Action: step.Action, Location: step.After.Observation.Location}
+}
+
+// EvidenceOf returns what a step showed of a fault.
+func EvidenceOf(fault extend.Fault, step extend.Step) Evidence {
+	e := Evidence{Message: fault.Message, Event: fault.Event, Details: fault.Details, Location: StepOf(step).Location}
+	if e.Location == "" && step.Before.Observation != nil {
+		e.Location = step.Before.Observation.Location
+	}
+	for _, s := range fault.Symptoms {
+		e.Symptoms = append(e.Symptoms, Symptom{Oracle: s.Oracle, Message: s.Message, Event: s.Event})
+	}
+	return e
+}
+
+func (c *Collector) newFinding(fault extend.Fault, step extend.Step, trail []Step) Finding {
+	id := oracle.ID(fault.Signature)
+	trace := Trace{
+		Format: TraceFormat, Target: c.options.Target, Origin: c.options.Origin, NeedsData: true,
+		Fault: Expected{ID: id, Oracle: fault.Oracle, Message: fault.Message, Signature: fault.Signature, Late: step.Action.Verb == ui.Observe},
+	}
+	return Finding{ID: id, Oracle: fault.Oracle, Signature: fault.Signature, Evidence: EvidenceOf(fault, step), Trace: trace.With(trail)}
+}
