@@ -152,7 +152,9 @@ func (f *form) button(obs *ui.Observation, number, lastField int) int {
 		}
 		return lastField
 	}
-	named := func(w ui.Widget) bool { return w.Obstacle != ui.Covered && !input.Takes(&w) && input.Named(&w, f.Submit) }
+	named := func(w ui.Widget) bool {
+		return w.Obstacle != ui.Covered && !input.Takes(&w) && input.Named(&w, f.Submit)
+	}
 	if i := slices.IndexFunc(obs.Widgets, func(w ui.Widget) bool { return w.Form == number && named(w) }); i >= 0 {
 		return i
 	}

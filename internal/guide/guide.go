@@ -40,30 +40,28 @@ type verdict struct {
 
 var defaults = &Guide{}
 
-// New checks the settings. Its error is a *SettingError.
+// New checks the settings.
 func New(s Settings) (*Guide, error) {
 	g := &Guide{settings: s, values: input.Values{Avoid: s.Accounts}}
-	for i, permit := range s.Permit {
-		if permit != PermitLogout && permit != PermitAccount {
-			return nil, wrongSetting("permit", i, fmt.Errorf("cannot permit %q: use %s or %s", permit, PermitLogout, PermitAccount))
-		}
+	if err := s.Validate(); err != nil {
+		return nil, err
 	}
 	for i, f := range s.Filters {
 		compiled, err := f.compile()
 		if err != nil {
-			return nil, wrongSetting("filters", i, err)
+			return nil, fmt.Errorf("filters[%d]: %w", i, err)
 		}
 		g.filters = append(g.filters, compiled)
 		g.selectors = append(g.selectors, f.Selector, f.When.Present, f.When.Absent)
 	}
 	for i, c := range s.Actions {
 		if err := g.addCustom(i, c); err != nil {
-			return nil, wrongSetting("actions", i, err)
+			return nil, fmt.Errorf("actions[%d]: %w", i, err)
 		}
 	}
 	for i, f := range s.Forms {
 		if err := g.addForm(i, f); err != nil {
-			return nil, wrongSetting("forms", i, err)
+			return nil, fmt.Errorf("forms[%d]: %w", i, err)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.Values)) {
