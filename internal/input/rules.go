@@ -64,7 +64,7 @@ func rulesOf(f *field, complaints []string) rules {
 }
 
 func parse(s string, otherwise float64) float64 {
-	if n, err := strconv.ParseFloat(strings.ReplaceAll(s, ",", ""), 64); err == nil && !math.IsNaN(n) {
+	if n, err := strconv.ParseFloat(strings.ReplaceAll(s, ",", ""), 64); err == nil && !math.IsNaN(n) && !math.IsInf(n, 0) {
 		return n
 	}
 	return otherwise
@@ -97,6 +97,10 @@ func (r *rules) read(complaint string, f *field) {
 		} else if aNumber.In(words) && !characters.In(words) {
 			r.kind = number
 		}
+	}
+	if shape := dateShape.FindString(complaint); shape != "" {
+		r.kind, r.example = date, shape
+		return
 	}
 	if r.readExample(complaint) {
 		return
