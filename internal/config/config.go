@@ -73,10 +73,17 @@ func Load(path string, lookupEnv func(string) (string, bool), into any) (*File, 
 	return f, d.decode(body, reflect.ValueOf(into).Elem(), place{})
 }
 
-// Locate puts the file and line in front of an Invalid error whose key the file set.
+// Locate puts the file and line in front of an Invalid error whose key, or a key
+// around it, the file set.
 func (f *File) Locate(err error) error {
-	if invalid, ok := errors.AsType[*Invalid](err); ok && f != nil && f.lines[invalid.Key] > 0 {
-		return f.errorAt(f.lines[invalid.Key], err)
+	invalid, ok := errors.AsType[*Invalid](err)
+	if !ok || f == nil {
+		return err
+	}
+	for key := invalid.Key; key != ""; key = key[:max(0, strings.LastIndexAny(key, ".["))] {
+		if line := f.lines[key]; line > 0 {
+			return f.errorAt(line, err)
+		}
 	}
 	return err
 }

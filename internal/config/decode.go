@@ -171,12 +171,13 @@ func (d *decoder) list(node ast.Node, v reflect.Value, at place) error {
 		items = sequence.Values
 	}
 	v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
-	at.depth++
 	for i, item := range items {
+		child := place{key: fmt.Sprintf("%s[%d]", at.key, i), isPath: at.isPath, depth: at.depth + 1}
+		d.file.lines[child.key] = lineOf(item)
 		if item.Type() == ast.NullType {
-			return d.fail(item, at, hint.Add(errors.New("an item is empty"), "Put a value that starts with # in quotes."))
+			return d.fail(item, child, hint.Add(errors.New("the item is empty"), "Put a value that starts with # in quotes."))
 		}
-		if err := d.decode(item, v.Index(i), at); err != nil {
+		if err := d.decode(item, v.Index(i), child); err != nil {
 			return err
 		}
 	}

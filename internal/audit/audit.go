@@ -1,0 +1,144 @@
+// Package audit decides whether a run tested the app at all. It watches the
+// steps for blocked requests, and tells the app's own API from third parties.
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// Bounds the list for a page that makes up host names.
+const maxHosts = 200
+
+// tracker matches the addresses of analytics and error reporting, without which
+// an app still works.
+var tracker = regexp.MustCompile(`(?i)analytic|telemetr|metric|track|beacon|doubleclick|tagmanager|sentry|segment\.|mixpanel|amplitude|posthog|hotjar|datadog|nr-data|bugsnag|rollbar|plausible|matomo|clarity\.ms|intercom|cloudflareinsights|[/.-](collect|rum|pixel|envelope|stats|ingest|vitals|logs?)([/.?-]|$)`)
+
+// An Audit is shared by a process's workers.
+type Audit struct {
+	readOnly bool
+
+	mu      sync.Mutex
+	blocked map[[2]string]*report.Blocked
+	// reads and writes hold the hosts to which the app's API calls were blocked.
+	reads, writes map[string]bool
+	// ownReads and ownWrites are set once the app has used a back end of its own.
+	ownReads, ownWrites bool
+	// leftFor is the host to which the app sent the browser when it was opened.
+	leftFor string
+	// offered is set once the app has shown a control.
+	offered bool
+}
+
+// New returns an audit. In a read-only run, blocked writes are what was asked for.
+func New(readOnly bool) *Audit {
+	return &Audit{readOnly: readOnly, blocked: map[[2]string]*report.Blocked{}, reads: map[string]bool{}, writes: map[string]bool{}}
+}
+
+type watched struct {
+	ui.Driver
+	audit *Audit
+}
+
+// Wrap returns a driver whose steps the audit sees.
+func (a *Audit) Wrap(driver ui.Driver) ui.Driver { return watched{driver, a} }
+
+// Do implements ui.Driver.
+func (w watched) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
+	outcome, err := w.Driver.Do(ctx, action)
+	w.audit.See(action, outcome)
+	return outcome, err
+}
+
+// See takes note of a step.
+func (a *Audit) See(action ui.Action, outcome ui.Outcome) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.offered = a.offered || outcome.Observation != nil && len(outcome.Observation.Widgets) > 0
+	for i := range outcome.Events {
+		switch e := &outcome.Events[i]; {
+		case e.Exchange == nil:
+		case e.Kind == ui.Blocked:
+			a.block(action, e)
+		case e.Kind == ui.Response && !e.Foreign && e.Exchange.Status > 0 && e.Exchange.Status < 400:
+			a.ownWrites = a.ownWrites || e.Exchange.Writes()
+			a.ownReads = a.ownReads || e.Exchange.Writes() || e.Exchange.Resource == "api"
+		}
+	}
+}
+
+func (a *Audit) block(action ui.Action, e *ui.Event) {
+	request := e.Exchange
+	u, err := url.Parse(request.URL)
+	if err != nil {
+		return
+	}
+	key := [2]string{u.Host, e.Message}
+	if a.blocked[key] == nil {
+		if len(a.blocked) == maxHosts {
+			return
+		}
+		a.blocked[key] = &report.Blocked{Host: u.Host, Rule: e.Message, Example: request.Method + " " + cmp.Or(u.Path, "/")}
+	}
+	a.blocked[key].Count++
+	switch {
+	case u.Host == "" || tracker.MatchString(u.Host+u.Path):
+	case request.Resource == "document" && action.Verb == ui.Restart:
+		a.leftFor = u.Host
+	case request.Resource != "api":
+	case !request.Writes():
+		a.reads[u.Host] = true
+	case !a.readOnly:
+		a.writes[u.Host] = true
+	}
+}
+
+// Blocked lists the blocked requests, the most frequent first.
+func (a *Audit) Blocked() []report.Blocked {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	var list []report.Blocked
+	for _, entry := range a.blocked {
+		list = append(list, *entry)
+	}
+	slices.SortFunc(list, func(x, y report.Blocked) int {
+		return cmp.Or(y.Count-x.Count, strings.Compare(x.Host, y.Host), strings.Compare(x.Rule, y.Rule))
+	})
+	return list
+}
+
+// Problems says why the steps so far did not test the app, if they did not. An
+// API counts as the app's own when the app has no other of that kind.
+func (a *Audit) Problems() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	api := map[string]bool{}
+	if !a.ownReads {
+		maps.Copy(api, a.reads)
+	}
+	if !a.ownWrites {
+		maps.Copy(api, a.writes)
+	}
+	hosts := slices.Sorted(maps.Keys(api))
+	switch {
+	case !a.offered && a.leftFor != "":
+		return []string{fmt.Sprintf("the app sent the browser on to %s, which is not the target\n"+
+			"Explore that address, pass --allow %[1]s, or set up `login:` if it is where you sign in.", a.leftFor)}
+	case len(hosts) > 0:
+		return []string{fmt.Sprintf("the app's calls to its API at %s were blocked\n"+
+			"If the data there is disposable too, pass --allow %s.", strings.Join(hosts, " and "), strings.Join(hosts, " --allow "))}
+	case !a.offered:
+		return []string{"the app never showed a control to act on\nCheck the address; `rummage spy URL` shows what Rummage sees there."}
+	}
+	return nil
+}

@@ -1,0 +1,114 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+const (
+	// More than these fill several screens, and summary.json has them all.
+	maxDescribed = 20
+	maxBlocked   = 8
+	// A message of this length fits one line of a wide terminal.
+	lineWidth = 110
+)
+
+var stopReasons = map[string]string{
+	"time":        "the time was up",
+	"actions":     "the action budget was spent",
+	"complete":    "nothing was left to try",
+	"interrupted": "it was interrupted",
+	"target-lost": "the app was lost",
+}
+
+// Closing is what a person reads when a run has ended. The verdict comes last,
+// where it stays on the screen. dir is the run's folder, if it has one.
+func Closing(s *Summary, dir string) string {
+	var b strings.Builder
+	for i := range s.Findings[:min(len(s.Findings), maxDescribed)] {
+		head, rest, _ := strings.Cut(strings.TrimRight(Text(s.Findings[i].Description), "\n"), "\n")
+		fmt.Fprintf(&b, "\n%s\n%s\n", bold(head), rest)
+	}
+	writeBlocked(&b, s.Blocked)
+	fmt.Fprintf(&b, "\n%s", bold("Explored "+Line(s.Target, lineWidth)))
+	if s.Seconds > 0 {
+		fmt.Fprintf(&b, " for %.0f s with %s (%s, seed %d)", s.Seconds, Count(s.Workers, "worker"), s.Strategy, s.Seed)
+	}
+	fmt.Fprintf(&b, "\n  %s, %s, %s\n", actions(s), Count(s.States, "state"), Count(s.Transitions, "transition"))
+	writeUnvisited(&b, s.UnvisitedReasons)
+	if s.StopReason != "" {
+		fmt.Fprintf(&b, "  Stopped because %s.\n", cmp.Or(stopReasons[s.StopReason], s.StopReason))
+	}
+	if dir != "" {
+		fmt.Fprintf(&b, "  Results are in %s\n", note(Text(dir)))
+	}
+	writeVerdict(&b, s)
+	return b.String()
+}
+
+func actions(s *Summary) string {
+	text := Count(s.Actions, "action")
+	if s.Seconds > 0 {
+		text += " (" + perSecond(s.Actions, s.Seconds) + ")"
+	}
+	if s.TotalActions > s.Actions {
+		text += " of the run's " + Count(s.TotalActions, "action")
+	}
+	return text
+}
+
+func writeBlocked(b *strings.Builder, blocked []Blocked) {
+	if len(blocked) == 0 {
+		return
+	}
+	fmt.Fprintf(b, "\n%s\n", warn("Blocked requests"))
+	outside := false
+	for _, entry := range blocked[:min(len(blocked), maxBlocked)] {
+		outside = outside || entry.Host != ""
+		fmt.Fprintf(b, "  %5d  %s  %s\n", entry.Count, Line(cmp.Or(entry.Host, "the app"), 60),
+			faint(Line(entry.Rule, 70)+", such as "+Line(entry.Example, 50)))
+	}
+	if more := len(blocked) - maxBlocked; more > 0 {
+		fmt.Fprintf(b, "         and %d more in %s\n", more, SummaryFile)
+	}
+	if outside {
+		b.WriteString("  If a host is part of the app, name it with --allow HOST.\n")
+	}
+}
+
+func writeUnvisited(b *strings.Builder, reasons map[string]int) {
+	var parts []string
+	for _, reason := range slices.SortedFunc(maps.Keys(reasons), func(x, y string) int {
+		return cmp.Or(reasons[y]-reasons[x], strings.Compare(x, y))
+	}) {
+		if reasons[reason] > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", reasons[reason], Line(reason, 60)))
+		}
+	}
+	if len(parts) > 0 {
+		fmt.Fprintf(b, "  Not tried: %s\n", strings.Join(parts, ", "))
+	}
+}
+
+func writeVerdict(b *strings.Builder, s *Summary) {
+	switch failing := s.Failing(); {
+	case len(s.Findings) == 0 && len(s.Problems) > 0:
+		fmt.Fprintf(b, "\n%s\n", warn("No findings, but the app was not fully tested."))
+	case len(s.Findings) == 0:
+		fmt.Fprintf(b, "\n%s\n", good("No findings."))
+	case failing == len(s.Findings):
+		fmt.Fprintf(b, "\n%s\n", bad(Count(failing, "finding")))
+	default:
+		fmt.Fprintf(b, "\n%s, and %d marked * that do not fail the run\n", bold(Count(failing, "finding")), len(s.Findings)-failing)
+	}
+	for i := range s.Findings {
+		f, mark := &s.Findings[i], " "
+		if !f.Fails {
+			mark = "*"
+		}
+		fmt.Fprintf(b, " %s%s  %-11s %8s  %s\n", mark, faint(f.ID), f.Status, Count(f.Steps, "step"), Line(f.Message, 64))
+	}
+}

@@ -1,0 +1,99 @@
+package report
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+)
+
+const (
+	// SummaryFile is the summary's name in a run's folder.
+	SummaryFile = "summary.json"
+	// Format is the version of the summary's layout.
+	Format = 1
+)
+
+// A Summary is what a run did and found. Actions and Seconds are one process's
+// own; the model and the findings are those of the whole run.
+type Summary struct {
+	Format      int     `json:"format"`
+	Target      string  `json:"target"`
+	Strategy    string  `json:"strategy"`
+	Seed        uint64  `json:"seed"`
+	Workers     int     `json:"workers"`
+	Seconds     float64 `json:"seconds"`
+	Actions     int     `json:"actions"`
+	States      int     `json:"states"`
+	Transitions int     `json:"transitions"`
+	Unvisited   int     `json:"unvisited"`
+	// StopReason is time, actions, complete, interrupted or target-lost.
+	StopReason string    `json:"stop_reason"`
+	Findings   []Finding `json:"findings"`
+	// TotalActions includes those of earlier and other processes.
+	TotalActions int `json:"total_actions"`
+	// UnvisitedReasons counts the actions that were not tried, by why not.
+	UnvisitedReasons map[string]int `json:"unvisited_reasons,omitempty"`
+	Blocked          []Blocked      `json:"blocked,omitempty"`
+	// Problems say why the run did not test what it should have, each with its remedy.
+	Problems []string `json:"problems,omitempty"`
+}
+
+// A Finding is one fault, however often it was seen.
+type Finding struct {
+	ID      string `json:"id"`
+	Oracle  string `json:"oracle"`
+	Message string `json:"message"`
+	URL     string `json:"url"`
+	Count   int    `json:"count"`
+	// Status is reproduced, flaky or unconfirmed.
+	Status string `json:"status"`
+	Steps  int    `json:"steps"`
+	// Trace is relative to the run's folder.
+	Trace string `json:"trace"`
+	// Fails is false for a finding that does not fail the run, such as one in the baseline.
+	Fails bool `json:"fails"`
+	// Description is the finding in full for a terminal: its steps, evidence and replay command.
+	Description string `json:"-"`
+}
+
+// Blocked counts the requests to one host that Rummage refused by one rule.
+type Blocked struct {
+	// Host is empty for the target itself.
+	Host  string `json:"host"`
+	Rule  string `json:"rule"`
+	Count int    `json:"count"`
+	// Example is the first request's method and path.
+	Example string `json:"example"`
+}
+
+// Failing counts the findings that fail the run.
+func (s *Summary) Failing() int {
+	n := 0
+	for i := range s.Findings {
+		if s.Findings[i].Fails {
+			n++
+		}
+	}
+	return n
+}
+
+// Write saves the summary in a run's folder. A reader never sees half of it.
+func (s Summary) Write(dir string) error {
+	s.Format = Format
+	if s.Findings == nil {
+		s.Findings = []Finding{}
+	}
+	data, err := json.MarshalIndent(s, "", "  ")
+	if err != nil {
+		return err
+	}
+	path := filepath.Join(dir, SummaryFile)
+	if err = os.WriteFile(path+".new", append(data, '\n'), 0o644); err == nil {
+		err = os.Rename(path+".new", path)
+	}
+	if err != nil {
+		return fmt.Errorf("cannot write the summary: %w", err)
+	}
+	return nil
+}

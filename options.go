@@ -1,0 +1,115 @@
+package rummage
+
+import (
+	"time"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/guide"
+	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/report"
+)
+
+// Options says what to test and how. Flags and rummage.yaml both fill it. Only
+// Target is needed: the zero value of every other field is its default.
+type Options struct {
+	// Target is the app's address. With start, {port} in it stands for a free
+	// port, and each worker gets an instance of its own.
+	Target string `yaml:"target"`
+	// Targets has the addresses of several instances of the app, in place of
+	// target. Each worker uses one.
+	Targets []string `yaml:"targets"`
+	// Start is a shell command that runs the app. Rummage waits until the target
+	// answers, watches the command's output for errors, and stops it at the end.
+	Start string `yaml:"start"`
+	// StartTimeout is how long the app may take to answer. The default is 1m.
+	StartTimeout time.Duration `yaml:"start-timeout"`
+	// Reset restores the app's data: a shell command, a URL, or a method and a path.
+	Reset string `yaml:"reset"`
+	// Logs are the app's log files. An error in one is a finding.
+	Logs []string `yaml:"logs" config:"path"`
+
+	// Time bounds the whole command. The default is 2m.
+	Time time.Duration `yaml:"time"`
+	// Actions ends the run after this many actions.
+	Actions int `yaml:"actions-limit"`
+	// Sequences ends the run after this many sequences of sequence-actions each.
+	Sequences int `yaml:"sequences"`
+	// SequenceActions is the number of actions after which a worker restarts.
+	SequenceActions int `yaml:"sequence-actions"`
+	// StopAtComplete ends the run once every action has been tried in every state.
+	StopAtComplete bool `yaml:"stop-at-complete"`
+	// Workers is how many explore at once. The default is one for each core, from
+	// 2 to 8, or one for each of the targets.
+	Workers int `yaml:"workers"`
+	// Strategy names the way in which actions are chosen.
+	Strategy string `yaml:"strategy"`
+	// Seed fixes the random choices. The command line picks one if none is given.
+	Seed uint64 `yaml:"seed"`
+	// Rate caps the actions per second of all workers together.
+	Rate float64 `yaml:"rate"`
+	// Require lists routes that the run must reach, such as /orders/:id or /admin/*.
+	Require []string `yaml:"require"`
+
+	// Out is the folder for the results. The default is a new one in rummage-out.
+	Out string `yaml:"out" config:"path"`
+	// Resume continues the run in Out, or the latest one in rummage-out.
+	Resume bool `yaml:"-"`
+	// Store is a postgres:// URL or an SQLite file through which processes share a run.
+	Store string `yaml:"store"`
+	// Run is the run's name in the store.
+	Run string `yaml:"run"`
+
+	// Allow lists further hosts that are part of the app.
+	Allow []string `yaml:"allow"`
+	// Offline blocks reads from other hosts as well as writes to them.
+	Offline bool `yaml:"offline"`
+	// Disposable says that the app's data may be lost. A target that is not on
+	// loopback needs it.
+	Disposable bool `yaml:"disposable"`
+	// ReadOnly blocks every request that could write.
+	ReadOnly bool `yaml:"read-only"`
+	// Insecure accepts any TLS certificate, such as a self-signed one.
+	Insecure bool `yaml:"insecure"`
+
+	// Browser is the path of Chromium, Chrome or Edge. The default is the first found.
+	Browser string `yaml:"browser"`
+	// Headed shows the browser's window.
+	Headed bool `yaml:"headed"`
+	// NoSandbox runs the browser without its sandbox.
+	NoSandbox bool `yaml:"no-sandbox"`
+	// Viewport is the size of the page, such as 390x844.
+	Viewport Viewport `yaml:"viewport"`
+	// Locale is the browser's language, such as de-DE.
+	Locale string `yaml:"locale"`
+	// Mask lists CSS selectors of what screenshots must not show.
+	Mask []string `yaml:"mask"`
+
+	Guide GuideSettings `yaml:",inline"`
+	// Identity replaces or adjusts the way in which states are told apart.
+	Identity IdentitySettings `yaml:"identity"`
+
+	// Dir is where the start and reset commands run.
+	Dir string `yaml:"-"`
+	// Secrets are values, by name, that must appear in no output.
+	Secrets map[string]string `yaml:"-"`
+	// NewOracles each make an oracle that is checked along with the built-in ones.
+	NewOracles []func() extend.Oracle `yaml:"-"`
+
+	// Confirm asks a person whether a target's data may be lost, in place of Disposable.
+	Confirm func(question string) bool `yaml:"-"`
+	// Notice receives the few lines that a person should read as the run starts.
+	Notice func(line string) `yaml:"-"`
+	// Progress is called several times a second while the run goes on.
+	Progress func(Progress) `yaml:"-"`
+}
+
+// The sections of Options.
+type (
+	// GuideSettings holds filters, given actions, forms and field values.
+	GuideSettings = guide.Settings
+	// IdentitySettings holds the manual rules for telling states apart.
+	IdentitySettings = identity.Settings
+)
+
+// Progress is where a run stands.
+type Progress = report.Progress
