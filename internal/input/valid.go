@@ -282,7 +282,7 @@ func (d *draw) number() string {
 	}
 	n := math.Round(low + d.rng.Float64()*(high-low))
 	n = min(max(n, d.low), d.high)
-	if d.step > 0 && !math.IsInf(n/d.step, 0) {
+	if d.step > 0 {
 		base := parse(d.field.input.Min, 0)
 		if n = base + math.Ceil((n-base)/d.step-1e-9)*d.step; n > d.high {
 			n -= d.step
