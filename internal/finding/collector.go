@@ -85,7 +85,7 @@ func (c *Collector) report(at StepID, fault extend.Fault, step extend.Step, trai
 	c.mu.Lock()
 	shortest, known := c.trails[s.ID]
 	if !known || len(trail) < len(shortest) {
-		c.trails[s.ID] = slices.Clone(trail)
+		c.trails[s.ID] = append([]Step{}, trail...)
 	}
 	c.mu.Unlock()
 	if !known {
@@ -182,11 +182,16 @@ func (c *Collector) count(s sighting) {
 // Findings returns the findings in the order in which they were first seen. It
 // leaves out those that proved to be symptoms of others, or caused by exploring.
 func (c *Collector) Findings() []Finding {
+	return slices.DeleteFunc(c.Suspects(), func(f Finding) bool { return f.refuted() })
+}
+
+// Suspects is Findings with those that replays have so far put down to exploring.
+func (c *Collector) Suspects() []Finding {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var findings []Finding
 	for _, e := range c.order {
-		if f := e.Finding; !f.refuted() && !c.explained(e) {
+		if f := e.Finding; !c.explained(e) {
 			f.Status, f.Accepted, f.Count = f.status(), c.options.Baseline.accepts(f.ID), max(f.Count, 1)
 			findings = append(findings, f)
 		}
@@ -203,18 +208,20 @@ func (c *Collector) explained(e *entry) bool {
 	})
 }
 
-// Trail returns the shortest way to a finding that a worker of this process took.
-func (c *Collector) Trail(id string) (steps []Step, ok bool) {
+// Trail returns the shortest way to a finding that a worker of this process
+// took, or nil if none met it.
+func (c *Collector) Trail(id string) []Step {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	steps, ok = c.trails[id]
-	return steps, ok
+	return c.trails[id]
 }
 
+// A claim on a finding belongs to a process, not to one of its workers.
+const noWorker = -1
+
 // Claim reports whether this process is now the only one that may replay a finding.
-// Worker must be the same in each call.
-func (c *Collector) Claim(ctx context.Context, id string, worker int) (bool, error) {
-	won, err := c.store.Claim(ctx, "finding "+id, worker)
+func (c *Collector) Claim(ctx context.Context, id string) (bool, error) {
+	won, err := c.store.Claim(ctx, "finding "+id, noWorker)
 	if err != nil || !won {
 		return false, err
 	}
@@ -226,7 +233,7 @@ func (c *Collector) Release(id string) { c.store.Release("finding " + id) }
 
 // Update stores a claimed finding's verdict, evidence and trace. Pictures, if
 // there are any, replace those that it has.
-func (c *Collector) Update(ctx context.Context, f Finding, pictures [][]byte) error {
+func (c *Collector) Update(ctx context.Context, f *Finding, pictures [][]byte) error {
 	if pictures != nil {
 		f.Pictures = nil
 	}

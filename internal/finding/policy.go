@@ -13,17 +13,17 @@ import (
 // A Policy says which findings fail a run.
 type Policy struct {
 	// Baseline is the file of accepted findings.
-	Baseline string `yaml:"baseline,omitempty"`
+	Baseline string `yaml:"baseline,omitempty" config:"path"`
 	// FailFast stops exploring at the first finding that fails the run.
-	FailFast bool `yaml:"fail_fast,omitempty"`
+	FailFast bool `yaml:"fail-fast,omitempty"`
 	// FailOn is "any", which is the default, or "reproduced".
-	FailOn string `yaml:"fail_on,omitempty"`
+	FailOn string `yaml:"fail-on,omitempty"`
 }
 
 // Load checks the policy and reads its baseline, which is nil if it has none.
 func (p Policy) Load() (*Baseline, error) {
 	if !slices.Contains([]string{"", "any", string(Reproduced)}, strings.ToLower(p.FailOn)) {
-		return nil, hint.Add(fmt.Errorf("cannot fail on %q", p.FailOn), "Set --fail-on or `fail_on:` to any or reproduced.")
+		return nil, hint.Add(fmt.Errorf("cannot fail on %q", p.FailOn), "Set --fail-on or `fail-on:` to any or reproduced.")
 	}
 	if p.Baseline == "" {
 		return nil, nil

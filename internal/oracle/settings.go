@@ -27,7 +27,7 @@ type Settings struct {
 	// Slow is the longest that the app may take to answer a request.
 	Slow time.Duration `yaml:"slow,omitempty"`
 	// Axe is the path of a copy of axe.min.js.
-	Axe    string       `yaml:"axe,omitempty"`
+	Axe    string       `yaml:"axe,omitempty" config:"path"`
 	Ignore []IgnoreRule `yaml:"ignore,omitempty"`
 }
 
@@ -110,6 +110,33 @@ func New(settings Settings, extra ...func() extend.Oracle) (*Set, error) {
 		return nil, err
 	}
 	return s, nil
+}
+
+// Validate reports what New would.
+func (s Settings) Validate() error {
+	_, err := New(s)
+	return err
+}
+
+// Watches reports whether the set has the built-in oracle or the rule that gives
+// faults like this one, so that not seeing one means something.
+func (s *Set) Watches(oracle, signature string) bool {
+	is := func(name string) bool { return signature == sign(oracle, name) }
+	switch oracle {
+	case Pattern:
+		return slices.ContainsFunc(s.settings.Patterns, func(p string) bool { return strings.HasPrefix(signature, sign(oracle, p)) })
+	case Always:
+		return slices.ContainsFunc(s.settings.Always, func(r AlwaysRule) bool { return is(r.Name) })
+	case Relation:
+		return slices.ContainsFunc(s.settings.Relations, func(r RelationRule) bool { return is(r.Name) })
+	case Eventually:
+		return slices.ContainsFunc(s.settings.Eventually, func(r EventuallyRule) bool { return is(r.Name) })
+	case Slow:
+		return s.settings.Slow > 0
+	case Accessibility:
+		return s.axe != ""
+	}
+	return slices.Contains(Defaults, oracle) && !s.off[oracle] || !slices.Contains(Defaults, oracle) && len(s.extra) > 0
 }
 
 func (s *Set) switchOff() error {

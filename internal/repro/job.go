@@ -1,0 +1,223 @@
+package repro
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/oracle"
+)
+
+// Three tries miss a fault that shows every second time once in eight runs.
+const confirmTries = 3
+
+// A stage is the next thing to do for a finding. Earlier stages go first.
+type stage int
+
+const (
+	confirming stage = iota
+	shrinking
+	// repeating brings a trace to confirmTries replays, and takes its pictures.
+	repeating
+	// retrying follows later sightings of a fault that did not reproduce.
+	retrying
+	done
+)
+
+// A job is the work on one finding.
+type job struct {
+	finding.Finding
+	lab     *Lab
+	history History
+	// confirmed is the stock replay of Trace that showed the fault.
+	confirmed *Result
+	shrinker  *shrinker
+	keeps     func([]finding.Step) bool
+	pictures  [][]byte
+
+	// followed is the number of sightings when the finding was last looked for.
+	followed int
+	failures int
+	spent    time.Duration
+	// running is the stage that a lane is working on, and listed is unset for a
+	// finding that has proved to be a symptom.
+	running *stage
+	listed  bool
+	// held is set while this process has the claim, and asked is when it last tried for it.
+	held  bool
+	asked time.Time
+}
+
+// An app that twice cannot be brought to replay a trace will not the third time.
+const maxFailures = 2
+
+func (j *job) stage() stage {
+	switch {
+	case j.failures >= maxFailures:
+		return done
+	case j.Tries == 0:
+		return confirming
+	case j.Hits == 0 && j.followed > 0 && len(j.Sightings) >= 2*j.followed:
+		return retrying
+	case j.Settled:
+		return done
+	case !j.Shrunk:
+		return shrinking
+	}
+	return repeating
+}
+
+// Up to this many steps, confirming a way costs less than shrinking it first.
+const shortWay = 8
+
+// find looks for a way that shows the fault, and confirms it.
+func (j *job) find(ctx context.Context, own []finding.Step, pause func() bool) error {
+	j.followed = len(j.Sightings)
+	candidates, made := ways(&j.Finding, j.history, own)
+	s := &shrinker{lab: j.lab, trace: j.Trace}
+	if err := s.first(ctx, candidates); err != nil {
+		return err
+	}
+	if s.best == nil && j.lab.Reset != nil {
+		s.pause = pause
+		if err := s.first(ctx, withData(&j.Finding, j.history)); err != nil && !errors.Is(err, errPaused) {
+			return err
+		}
+	}
+	if s.best == nil {
+		// The fault may come only sometimes, or only in real time.
+		return j.adopt(ctx, candidates[0], false)
+	}
+	if j.lab.Reset == nil && made.grounded(s.best.Steps) {
+		j.keeps = made.grounded
+	}
+	s.keeps, s.pause, j.shrinker = j.keeps, pause, s
+	if len(s.best.Steps) > shortWay {
+		if err := s.shrink(ctx); err != nil && !errors.Is(err, errPaused) {
+			return err
+		}
+	}
+	return j.adopt(ctx, s.best.Steps, true)
+}
+
+// first tries candidates until one shows the fault.
+func (s *shrinker) first(ctx context.Context, candidates [][]finding.Step) error {
+	for _, steps := range candidates {
+		if hit, err := s.try(ctx, steps); hit || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// adopt gives the finding the verdict of stock replays of some steps.
+func (j *job) adopt(ctx context.Context, steps []finding.Step, shownInTrial bool) error {
+	var verdict finding.Verdict
+	trace := j.Trace.With(steps)
+	result, err := j.lab.confirmAny(ctx, trace, &verdict, true)
+	if err != nil {
+		return err
+	}
+	j.Verdict = verdict
+	if result.Hit {
+		j.accept(result)
+		return nil
+	}
+	j.Settled, j.Why = true, "every step was taken, and the fault did not show"
+	if result.Diverged != nil {
+		j.Why = result.Diverged.String()
+	} else if shownInTrial && j.lab.Tuned != nil && !oracle.ServerSide(j.Oracle) {
+		// Once more, to tell the clock's doing from chance.
+		again, err := j.lab.trial(ctx, trace, false)
+		if j.FastClock = err == nil && again.Hit; j.FastClock {
+			j.Trace = trace
+		}
+	}
+	return nil
+}
+
+// accept makes a stock replay that showed the fault the finding's trace.
+func (j *job) accept(result *Result) {
+	j.confirmed, j.Evidence = result, result.Evidence
+	j.Trace = j.Trace.With(result.Steps)
+	j.Trace.Fault.Message, j.Trace.NeedsData = result.Evidence.Message, j.lab.Reset == nil
+}
+
+// confirmAny replays a trace until it shows its fault, and counts the tries. With
+// thrifty set it stops at a trace that cannot be followed.
+func (l *Lab) confirmAny(ctx context.Context, trace *finding.Trace, v *finding.Verdict, thrifty bool) (result *Result, err error) {
+	l.distrust()
+	for v.Tries < confirmTries && v.Hits == 0 {
+		if result, err = l.confirm(ctx, trace, false); err != nil {
+			return nil, err
+		}
+		if v.Tries++; result.Hit {
+			v.Hits++
+		} else if thrifty && result.Diverged != nil {
+			break
+		}
+	}
+	return result, nil
+}
+
+// shrink goes on shrinking until it is done or paused, and confirms what it has.
+func (j *job) shrink(ctx context.Context, pause func() bool) error {
+	if j.confirmed == nil { // Another process began the work.
+		if err := j.adopt(ctx, j.Trace.Steps, false); err != nil || j.Hits == 0 {
+			return err
+		}
+	}
+	if j.shrinker == nil {
+		// A fault that no trial has shown may need real time.
+		j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: j.confirmed, keeps: j.keeps, realTime: j.followed > 0}
+	}
+	s := j.shrinker
+	s.pause = pause
+	// The model may have found a shorter way since.
+	candidates, _ := ways(&j.Finding, j.history, nil)
+	err := s.first(ctx, slices.DeleteFunc(candidates, func(way []finding.Step) bool { return len(way) >= len(s.best.Steps) }))
+	if err == nil {
+		err = s.shrink(ctx)
+	}
+	finished := err == nil
+	if !finished && !errors.Is(err, errPaused) {
+		return err
+	}
+	if fingerprint(s.best.Steps) == fingerprint(j.Trace.Steps) || len(s.best.Steps) > j.Trace.Len() {
+		j.Shrunk = finished
+		return nil
+	}
+	var verdict finding.Verdict
+	result, err := j.lab.confirmAny(ctx, j.Trace.With(s.best.Steps), &verdict, true)
+	switch {
+	case err != nil:
+		return err
+	case result.Hit:
+		j.Verdict = verdict
+		j.Shrunk = finished
+		j.accept(result)
+		s.best = result
+	case s.realTime:
+		j.Shrunk = true
+	default:
+		// The fast clock made a step look needless that is not.
+		j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: j.confirmed, keeps: j.keeps, realTime: true}
+	}
+	return nil
+}
+
+// repeat replays the final trace once more.
+func (j *job) repeat(ctx context.Context) error {
+	result, err := j.lab.confirm(ctx, j.Trace, j.Pictures == nil)
+	if err != nil {
+		return err
+	}
+	if j.Tries++; result.Hit {
+		j.Hits++
+		j.pictures = result.pictures
+	}
+	j.Settled = j.Tries >= confirmTries
+	return nil
+}
