@@ -46,7 +46,7 @@ func (g *Guide) addCustom(i int, c Custom) error {
 	if c.Forced && !move.aimed() && c.When == (Condition{}) {
 		return errors.New("a forced action with no control needs `when`, or nothing else would ever be done")
 	}
-	name := fmt.Sprintf("actions[%d]", i)
+	name := fmt.Sprintf("custom-actions[%d]", i)
 	if move.verb == ui.Type {
 		move.Secret = g.value(name, c.Text+" "+c.Selector, c.Value).Secret
 	}

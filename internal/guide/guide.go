@@ -56,7 +56,7 @@ func New(s Settings) (*Guide, error) {
 	}
 	for i, c := range s.Actions {
 		if err := g.addCustom(i, c); err != nil {
-			return nil, fmt.Errorf("actions[%d]: %w", i, err)
+			return nil, fmt.Errorf("custom-actions[%d]: %w", i, err)
 		}
 	}
 	for i, f := range s.Forms {

@@ -10,7 +10,7 @@ type Settings struct {
 	// Filters are controls that are never used.
 	Filters []Filter `yaml:"filters,omitempty"`
 	// Actions are actions to add to those that Rummage finds, or to force.
-	Actions []Custom `yaml:"actions,omitempty"`
+	Actions []Custom `yaml:"custom-actions,omitempty"`
 	// Forms are forms to send with the given values.
 	Forms []Form `yaml:"forms,omitempty"`
 	// Values are valid values, by a field's label, name, id or selector.

@@ -71,3 +71,12 @@ func LogsIn(w *ui.Widget) bool {
 
 // SignsUp reports whether a control looks as if it makes a new account.
 func SignsUp(w *ui.Widget) bool { return w.Input == nil && signUp.In(phrase.Of(w.Label)) }
+
+// OnlyLogsIn reports whether a control's label is an offer to log in, alone or
+// with one to sign up.
+func OnlyLogsIn(w *ui.Widget) bool {
+	return LogsIn(w) && (logIn.Is(phrase.Of(w.Label)) || SignsUp(w))
+}
+
+// NamesLogin reports whether a title or URL speaks of logging in.
+func NamesLogin(s string) bool { return logIn.In(phrase.Of(s)) }
