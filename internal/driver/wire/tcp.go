@@ -1,0 +1,71 @@
+package wire
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"slices"
+
+	"github.com/rummage-test/rummage/extend"
+)
+
+type tcpPlayer struct {
+	net.Conn
+	lines *bufio.Scanner
+	eol   string
+}
+
+// DialTCP connects to tcp://host:port or tls://host:port. A message is a line.
+// Sent lines end in CR LF, or in LF alone if the target ends in ?eol=lf.
+func DialTCP(ctx context.Context, target string, _ map[string]string) (extend.Player, error) {
+	u, err := url.Parse(target)
+	if err != nil {
+		return nil, err
+	}
+	dial := new(net.Dialer).DialContext
+	if u.Scheme == "tls" {
+		dial = new(tls.Dialer).DialContext
+	}
+	conn, err := dial(ctx, "tcp", u.Host)
+	if err != nil {
+		return nil, err
+	}
+	p := &tcpPlayer{conn, bufio.NewScanner(conn), "\r\n"}
+	p.lines.Buffer(nil, maxMessage)
+	if u.Query().Get("eol") == "lf" {
+		p.eol = "\n"
+	}
+	return p, nil
+}
+
+func (p *tcpPlayer) Send(ctx context.Context, m extend.Message) (*extend.Message, error) {
+	data := m.Body
+	switch {
+	case m.Method != "":
+		return nil, fmt.Errorf("%w: a request needs an HTTP target", extend.ErrBadMessage)
+	case m.Binary:
+	case bytes.ContainsAny(data, "\r\n"):
+		return nil, fmt.Errorf("%w: the line holds a line break, which would make two commands of it", extend.ErrBadMessage)
+	default:
+		data = append(slices.Clip(data), p.eol...)
+	}
+	deadline, _ := ctx.Deadline()
+	if err := p.SetWriteDeadline(deadline); err != nil {
+		return nil, err
+	}
+	_, err := p.Write(data)
+	return nil, err
+}
+
+func (p *tcpPlayer) Receive(context.Context) (extend.Message, error) {
+	if !p.lines.Scan() {
+		return extend.Message{}, cmp.Or(p.lines.Err(), io.EOF)
+	}
+	return extend.Message{Body: bytes.Clone(p.lines.Bytes())}, nil
+}
