@@ -13,8 +13,8 @@ type Control struct {
 	// Name is the first usable of test id, field name, link template, label, id
 	// and style classes.
 	Name string
-	// Linked is set if Name is a link template.
-	Linked bool
+	// Link is set if the widget leads to a location, and Linked if Name is its template.
+	Link, Linked bool
 	// Twin tells apart the actions of menu links whose templates are the same.
 	Twin string
 	// Slot is the control's place in the layout, which its siblings share.
@@ -23,8 +23,8 @@ type Control struct {
 	Field bool
 	// Listed is set in any list that is not a menu, and Row in a collection.
 	Listed, Row bool
-	// Hidden keeps the control out of the screen key. Ignored says that the user asked for that.
-	Hidden, Ignored bool
+	// Hidden keeps the control out of the screen key.
+	Hidden bool
 	// Fixed is set where the user chose the identity: no rule changes it.
 	Fixed bool
 }
@@ -47,6 +47,7 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 		Hidden: passingScopes[kind] || obs.Layer != "" && w.Obstacle == ui.Covered,
 	}
 	link := linkTemplate(w.Link, obs.Location)
+	c.Link = link != ""
 	switch {
 	case w.TestID != "":
 		c.Name = "@" + maskName(w.TestID)

@@ -121,6 +121,24 @@ func Difference(a, b []string) (onlyA, onlyB []string) {
 	return missing(a, b), missing(b, a)
 }
 
+// Renamed returns the slots that have as many names as before, but other ones.
+func Renamed(before, after Sample) []string {
+	var renamed []string
+	old := before.slots()
+	for slot, names := range after.slots() {
+		if len(names) == len(old[slot]) && !slices.Equal(names, old[slot]) {
+			renamed = append(renamed, slot)
+		}
+	}
+	return sorted(renamed)
+}
+
+// MayPass reports whether a fact could be volatile. A list that empties or a form
+// whose error clears has changed for real, even if another worker did it.
+func MayPass(fact string) bool {
+	return !strings.HasPrefix(fact, "rows in ") && !strings.HasPrefix(fact, "error")
+}
+
 // minEcho keeps a typed "0" or "no" from matching labels by chance.
 const minEcho = 4
 

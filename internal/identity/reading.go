@@ -18,8 +18,12 @@ type Noted struct {
 	Previous string `json:"previous,omitempty"`
 	// Filtered gives, by widget index, the reason why a widget is left alone.
 	Filtered map[int]string `json:"filtered,omitempty"`
+	// Destructive lists the widgets that seem to delete something.
+	Destructive []int `json:"destructive,omitempty"`
 	// Custom names the config's actions that apply here.
 	Custom []string `json:"custom,omitempty"`
+	// Forced is set if the one custom action must come before any other.
+	Forced bool `json:"forced,omitempty"`
 }
 
 // A Reading is all that identity makes of an observation without learned rules.

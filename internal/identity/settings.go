@@ -12,17 +12,24 @@ import (
 
 // Settings replace or adjust the automatic identity. The zero value is automatic.
 type Settings struct {
-	Properties []string   `json:"properties,omitempty" yaml:"properties,omitempty" jsonschema_description:"Identify states and actions by exactly these widget properties, and learn no rules."`
-	Overrides  []Override `json:"overrides,omitempty" yaml:"overrides,omitempty" jsonschema_description:"How the widgets inside a selector count towards identity."`
+	// Identify states and actions by exactly these widget properties, and learn no rules.
+	Properties []string `json:"properties,omitempty" yaml:"properties,omitempty"`
+	// How the widgets inside a selector count towards identity.
+	Overrides []Override `json:"overrides,omitempty" yaml:"overrides,omitempty"`
 }
 
 // An Override changes the identity of the widgets in or under a selector.
 type Override struct {
-	Selector   string   `json:"selector" yaml:"selector" jsonschema_description:"A CSS selector."`
-	Ignore     bool     `json:"ignore,omitempty" yaml:"ignore,omitempty" jsonschema_description:"Leave these widgets out of the state. They are still acted on."`
-	Properties []string `json:"properties,omitempty" yaml:"properties,omitempty" jsonschema_description:"Identify these widgets by only these properties."`
-	Parent     []string `json:"parent,omitempty" yaml:"parent,omitempty" jsonschema_description:"Add the parent's id or text."`
-	Previous   bool     `json:"previous,omitempty" yaml:"previous,omitempty" jsonschema_description:"Where the selector matches, add the previous screen to the state."`
+	// A CSS selector.
+	Selector string `json:"selector" yaml:"selector"`
+	// Leave these widgets out of the state. They are still acted on.
+	Ignore bool `json:"ignore,omitempty" yaml:"ignore,omitempty"`
+	// Identify these widgets by only these properties.
+	Properties []string `json:"properties,omitempty" yaml:"properties,omitempty"`
+	// Add the parent's id or text.
+	Parent []string `json:"parent,omitempty" yaml:"parent,omitempty"`
+	// Where the selector matches, add the previous screen to the state.
+	Previous bool `json:"previous,omitempty" yaml:"previous,omitempty"`
 }
 
 type property func(*ui.Widget) string
@@ -111,20 +118,20 @@ func (s Settings) NeedsPrevious(obs *ui.Observation) bool {
 // apply overrides what the automatic identity made of a widget.
 func (s Settings) apply(w *ui.Widget, c *Control) {
 	if s.Manual() {
-		*c = Control{Name: describe(w, s.Properties, properties), Hidden: c.Hidden, Fixed: true}
+		*c = Control{Name: describe(w, s.Properties, properties), Link: c.Link, Hidden: c.Hidden, Fixed: true}
 	}
 	for _, o := range s.Overrides {
 		if !slices.Contains(w.Matches, o.Selector) {
 			continue
 		}
 		if len(o.Properties) > 0 {
-			*c = Control{Name: describe(w, o.Properties, properties), Hidden: c.Hidden, Fixed: true}
+			*c = Control{Name: describe(w, o.Properties, properties), Link: c.Link, Hidden: c.Hidden, Fixed: true}
 		}
 		if len(o.Parent) > 0 {
 			c.Scope, c.Row, c.Fixed = c.Scope+" in "+describe(w, o.Parent, parentProperties), false, true
 		}
 		if o.Ignore {
-			c.Hidden, c.Ignored = true, true
+			c.Hidden = true
 		}
 	}
 }

@@ -1,0 +1,289 @@
+package explore
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	fastjson "github.com/go-json-experiment/json"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/input"
+	"github.com/rummage-test/rummage/internal/model"
+	"github.com/rummage-test/rummage/internal/store"
+)
+
+// The kinds of record that exploring writes.
+const (
+	kindStep   = "step"
+	kindAmend  = "amend"
+	kindRule   = "rule"
+	kindRecipe = "recipe"
+	// A screenshot record says that a blob holds the picture of an observation.
+	kindScreenshot = "screenshot"
+)
+
+func observationKey(hash string) string { return "observation/" + hash }
+func screenshotKey(hash string) string  { return "screenshot/" + hash }
+
+// A journal keeps the model and the store in step. This process's records go
+// into both at once, and those of others are folded as they are read.
+type journal struct {
+	store    *store.Store
+	model    *model.Model
+	settings identity.Settings
+	// own holds the numbers of this process's workers, as text.
+	own sync.Map
+	// pictured holds the hashes of the observations that have a screenshot.
+	pictured sync.Map
+
+	// mu is held while reading.
+	mu      sync.Mutex
+	reader  *store.Reader
+	recipes []input.Recipe
+	filler  *input.Filler
+	lost    error
+}
+
+func openJournal(ctx context.Context, st *store.Store, settings identity.Settings) (*journal, error) {
+	j := &journal{store: st, model: model.New(settings), settings: settings, reader: st.Follow(kindRule)}
+	// With all rules known first, the steps are folded once.
+	if err := j.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	j.reader = st.Follow(kindStep, kindAmend, kindRule, kindRecipe, kindScreenshot)
+	return j, j.Refresh(ctx)
+}
+
+// Refresh folds what other processes have written since the last time.
+func (j *journal) Refresh(ctx context.Context) error {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for j.lost == nil {
+		records, err := j.reader.Next(ctx)
+		if err != nil || len(records) == 0 {
+			return err
+		}
+		// The reader has moved on, so these records are folded whatever becomes of ctx.
+		j.lost = j.fold(context.WithoutCancel(ctx), records)
+	}
+	return j.lost
+}
+
+// A batch is records, decoded.
+type batch struct {
+	steps      []model.Step
+	amendments []model.Amendment
+	rules      []identity.Rule
+}
+
+func (j *journal) fold(ctx context.Context, records []store.Record) error {
+	b := batch{steps: make([]model.Step, 0, len(records))}
+	for _, r := range records {
+		if err := j.decode(r, &b); err != nil {
+			return fmt.Errorf("%s is damaged: its %s record %q cannot be read: %w", j.store, r.Kind, r.Key, err)
+		}
+	}
+	if err := j.loadObservations(ctx, b); err != nil {
+		return err
+	}
+	j.model.AddRules(b.rules...)
+	for _, a := range b.amendments {
+		j.model.Amend(a)
+	}
+	j.model.Add(b.steps...)
+	if j.filler != nil {
+		for _, recipe := range j.recipes {
+			j.filler.Adopt(recipe)
+		}
+		j.recipes = nil
+	}
+	return nil
+}
+
+func decodeInto[T any](body []byte, list *[]T) error {
+	*list = append(*list, *new(T))
+	return fastjson.Unmarshal(body, &(*list)[len(*list)-1])
+}
+
+func (j *journal) decode(r store.Record, b *batch) error {
+	switch r.Kind {
+	case kindStep:
+		worker, _, _ := strings.Cut(r.Key, "/")
+		if _, own := j.own.Load(worker); !own {
+			return decodeInto(r.Body, &b.steps)
+		}
+	case kindAmend:
+		return decodeInto(r.Body, &b.amendments)
+	case kindRule:
+		return decodeInto(r.Body, &b.rules)
+	case kindRecipe:
+		return decodeInto(r.Body, &j.recipes)
+	case kindScreenshot:
+		j.pictured.Store(strings.Clone(r.Key), true)
+	}
+	return nil
+}
+
+// observationsAtOnce bounds the memory of a fold at about 15 MB of JSON.
+const observationsAtOnce = 1000
+
+func (j *journal) loadObservations(ctx context.Context, b batch) error {
+	missing := map[string]bool{}
+	need := func(hashes ...string) {
+		for _, hash := range hashes {
+			if hash != "" && !j.model.Has(hash) {
+				missing[observationKey(hash)] = true
+			}
+		}
+	}
+	for i := range b.steps {
+		need(b.steps[i].From, b.steps[i].To, b.steps[i].Toward)
+	}
+	for _, a := range b.amendments {
+		need(a.To)
+	}
+	for keys := range slices.Chunk(slices.Sorted(maps.Keys(missing)), observationsAtOnce) {
+		blobs, err := j.store.Blobs(ctx, keys)
+		if err != nil {
+			return err
+		}
+		notes := make([]identity.Noted, len(keys))
+		var group errgroup.Group
+		for i, key := range keys {
+			group.Go(func() (err error) {
+				notes[i], err = j.decodeObservation(key, blobs[key])
+				return err
+			})
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+		for i, key := range keys {
+			j.model.Observe(strings.TrimPrefix(key, observationKey("")), notes[i])
+		}
+	}
+	return nil
+}
+
+func (j *journal) decodeObservation(key string, blob []byte) (obs identity.Noted, err error) {
+	if err := fastjson.Unmarshal(blob, &obs); err != nil || obs.Observation == nil {
+		return obs, fmt.Errorf("%s is damaged: %s is missing or cannot be read", j.store, key)
+	}
+	return obs, nil
+}
+
+// followEvery is well within the second for which the store keeps a closed lease,
+// so a worker learns of another's step before it could claim the same target.
+const followEvery = 100 * time.Millisecond
+
+// follow keeps the model and the leases up to date until ctx ends. A store that
+// is lost for good stops the workers by itself.
+func (j *journal) follow(ctx context.Context, t *targets) {
+	ticker := time.NewTicker(followEvery)
+	defer ticker.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticker.C:
+		}
+		if held, err := j.store.Held(ctx); err == nil && j.Refresh(ctx) == nil {
+			t.setHeld(held)
+		}
+	}
+}
+
+// finishWithin leaves time for the report, which is due 5 s after the deadline.
+const finishWithin = 2 * time.Second
+
+// finish commits this process's records and folds the others' last.
+func (j *journal) finish(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, finishWithin)
+	defer cancel()
+	if err := j.store.Flush(ctx); err != nil {
+		return fmt.Errorf("the last steps could not be written to %s: %w", j.store, err)
+	}
+	return j.Refresh(ctx)
+}
+
+// adoptRecipes gives a filler the stored recipes, and those that are yet to come.
+func (j *journal) adoptRecipes(filler *input.Filler) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, recipe := range j.recipes {
+		filler.Adopt(recipe)
+	}
+	j.filler, j.recipes = filler, nil
+}
+
+// encode renders plain data, which cannot fail.
+func encode(value any) []byte {
+	data, _ := json.Marshal(value)
+	return data
+}
+
+// observe stores an observation if it is new, and returns its hash.
+func (j *journal) observe(obs identity.Noted) string {
+	data := encode(obs)
+	sum := sha256.Sum256(data)
+	hash := hex.EncodeToString(sum[:8])
+	if !j.model.Has(hash) {
+		j.store.PutBlob(observationKey(hash), data)
+		j.model.Observe(hash, obs)
+	}
+	return hash
+}
+
+func stepKey(id model.StepID) string { return strconv.Itoa(id.Worker) + "/" + strconv.Itoa(id.Seq) }
+
+func (j *journal) addStep(step model.Step, lease string) {
+	j.model.Add(step)
+	j.store.Append(store.Record{Kind: kindStep, Key: stepKey(step.StepID), Body: encode(step), Lease: lease})
+}
+
+func (j *journal) amend(a model.Amendment) {
+	j.model.Amend(a)
+	j.store.Append(store.Record{Kind: kindAmend, Key: stepKey(a.StepID) + "/" + strconv.Itoa(a.Generation), Body: encode(a)})
+}
+
+// propose offers rules to the store, and adopts whichever were there first.
+func (j *journal) propose(ctx context.Context, rules []identity.Rule) error {
+	var winners []identity.Rule
+	for _, rule := range rules {
+		winner, err := j.store.Decide(ctx, store.Record{Kind: kindRule, Key: identity.Hash([]string{rule.Key()}), Body: encode(rule)})
+		if err != nil {
+			return err
+		}
+		if err := decodeInto(winner.Body, &winners); err != nil {
+			return err
+		}
+	}
+	j.model.AddRules(winners...)
+	return nil
+}
+
+func (j *journal) addScreenshot(hash string, picture []byte) {
+	j.pictured.Store(hash, true)
+	j.store.PutBlob(screenshotKey(hash), picture)
+	j.store.Append(store.Record{Kind: kindScreenshot, Key: hash, Body: []byte("{}")})
+}
+
+// Screenshot returns a JPEG of a state, or nil if none was taken.
+func (j *journal) Screenshot(ctx context.Context, state model.State) ([]byte, error) {
+	for _, hash := range state.Observations {
+		if _, has := j.pictured.Load(hash); has {
+			return j.store.Blob(ctx, screenshotKey(hash))
+		}
+	}
+	return nil, nil
+}

@@ -1,0 +1,283 @@
+package explore
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/guide"
+	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/model"
+	"github.com/rummage-test/rummage/internal/offer"
+	"github.com/rummage-test/rummage/internal/store"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// fixedCost is every step's cost in a run that must repeat.
+const fixedCost = 30 * time.Millisecond
+
+// record writes a step to the log, learns from it, and shows it to the watcher.
+func (w *worker) record(ctx context.Context, m move, outcome ui.Outcome, missed bool, took time.Duration) error {
+	if w.repeatable() {
+		took = fixedCost
+	}
+	before := w.here
+	w.keepHabits(m)
+	w.here = w.see(outcome, m.action.Verb == ui.Restart)
+	step := model.Step{
+		StepID: model.StepID{Worker: w.number, Seq: w.steps}, At: time.Now().UnixMilli(),
+		From: before.hash, To: w.here.hash, Widget: m.offer.Widget, Verb: m.offer.Verb, Variant: m.offer.Variant,
+		Toward: m.toward, Micros: took.Microseconds(), First: m.first, Missed: missed,
+		Wrote: wrote(outcome), Asked: outcome.Has(ui.Question), Astray: outcome.Has(ui.Relogin),
+	}
+	if !step.Asked {
+		m.action.Reply = ""
+	}
+	if step.Verb == ui.Restart {
+		step.From, w.start = "", w.here.hash
+	} else {
+		w.memory.try(before.Observation, m.offer)
+	}
+	step.Action = encode(m.action)
+	news := w.appraise(m, step)
+	if step.Gain = news.gain; news.gain > 0 {
+		w.habits.barren = 0
+	}
+	w.commit(step, m.pair)
+	w.move = extend.Move{Pair: m.pair, Missed: missed, Wrote: step.Wrote, Counted: counted(before.Outcome, outcome), Rejected: rejected(outcome.Observation)}
+	if !missed {
+		w.learnForm(before, m.action)
+	}
+	if err := w.digest(ctx, extend.Step{Before: before.Outcome, Action: m.action}, news.newState); err != nil || !news.surprise {
+		return err
+	}
+	// A second outcome may only be a matter of timing.
+	again, err := w.driver.Do(ctx, ui.Action{Verb: ui.Observe})
+	if err != nil {
+		return w.recover(ctx, restart, err)
+	}
+	return w.correct(ctx, again)
+}
+
+// commit logs a step, and with it ends the lease on a target that it has performed.
+func (w *worker) commit(step model.Step, performed extend.Pair) {
+	w.last, w.amendments = step, 0
+	w.steps++
+	if w.errand.lease == "" || w.errand.target != performed {
+		w.addStep(step, "")
+		return
+	}
+	w.addStep(step, w.errand.lease)
+	w.targets.forget(w.errand.lease)
+	w.errand = errand{}
+}
+
+// correct amends the latest step with what the app has come to show by itself.
+func (w *worker) correct(ctx context.Context, outcome ui.Outcome) error {
+	before := w.here
+	w.here = w.see(outcome, false)
+	newState := false
+	if w.here.hash != before.hash && w.here.hash != "" && !outcome.Has(ui.Relogin) {
+		w.model.At(w.here.hash, func(p model.Place) { newState, _ = p.Novelty() })
+		w.amendments++
+		w.amend(model.Amendment{StepID: w.last.StepID, Generation: w.amendments, To: w.here.hash})
+		if w.last.Verb == ui.Restart {
+			w.start = w.here.hash
+		}
+		if err := w.propose(ctx, w.model.LearnChange(before.hash, w.here.hash)); err != nil {
+			return err
+		}
+	} else if w.here.hash != before.hash {
+		w.here.hash = ""
+	}
+	return w.digest(ctx, extend.Step{Before: before.Outcome, Action: ui.Action{Verb: ui.Observe}}, newState)
+}
+
+// digest does what follows on the model's having a step: rules, the screenshot
+// of a new state, and the watcher.
+func (w *worker) digest(ctx context.Context, step extend.Step, newState bool) error {
+	rules := w.model.Learn(w.last.StepID, typed(step.Action))
+	if err := w.propose(ctx, rules); err != nil {
+		return err
+	}
+	if newState && !w.NoScreenshots {
+		// A state without its picture is no reason to stop.
+		if picture, err := w.driver.Screenshot(ctx, nil); err == nil {
+			w.addScreenshot(w.here.hash, picture)
+		}
+	}
+	if w.watcher == nil {
+		return nil
+	}
+	step.After, step.Driver = w.here.Outcome, w.driver
+	if w.last.Missed {
+		step.Action = ui.Action{Verb: ui.Observe}
+	}
+	return w.watcher.Step(ctx, w.last.StepID, step)
+}
+
+// maxForced is how often in a row a forced action is done before it is taken not to work.
+const maxForced = 2
+
+func (w *worker) keepHabits(m move) {
+	h := &w.habits
+	if m.action.Verb == ui.Restart {
+		h.barren, h.forced, h.retry = 0, map[string]int{}, false
+		return
+	}
+	h.sequence++
+	h.barren++
+	if w.here.noted.Forced {
+		h.forced[m.offer.Variant]++
+	}
+}
+
+// see notes what the guide says of an outcome, and stores its observation.
+func (w *worker) see(outcome ui.Outcome, restarted bool) sight {
+	s := sight{Outcome: outcome}
+	if outcome.Has(ui.Crash, ui.Freeze, ui.Quit) {
+		return s
+	}
+	obs := outcome.Observation
+	s.noted, s.custom = identity.Noted{Observation: obs}, w.Guide.Actions(obs)
+	for i := range obs.Widgets {
+		if reason := w.Guide.Filter(obs, i); reason != "" {
+			if s.noted.Filtered == nil {
+				s.noted.Filtered = map[int]string{}
+			}
+			s.noted.Filtered[i] = reason
+		} else if guide.Destructive(&obs.Widgets[i]) {
+			s.noted.Destructive = append(s.noted.Destructive, i)
+		}
+	}
+	w.noteCustom(&s)
+	if !restarted && w.here.hash != "" && w.settings.NeedsPrevious(obs) {
+		// While the selector goes on matching, the screen keeps the one that it came from.
+		if s.noted.Previous = w.here.noted.Previous; s.noted.Previous == "" {
+			w.model.At(w.here.hash, func(p model.Place) { s.noted.Previous = p.Screen() })
+		}
+	}
+	s.hash = w.observe(s.noted)
+	return s
+}
+
+func (w *worker) noteCustom(s *sight) {
+	for name := range w.habits.forced {
+		if !slices.ContainsFunc(s.custom, func(a guide.Action) bool { return a.Name == name }) {
+			delete(w.habits.forced, name)
+		}
+	}
+	for _, a := range s.custom {
+		if a.Forced && w.habits.forced[a.Name] < maxForced {
+			s.noted.Custom, s.noted.Forced = []string{a.Name}, true
+			return
+		}
+		s.noted.Custom = append(s.noted.Custom, a.Name)
+	}
+}
+
+// news is what a step adds to what was known.
+type news struct {
+	// gain is in hundredths.
+	gain     int
+	newState bool
+	// surprise is set if the action has so far always led elsewhere.
+	surprise bool
+}
+
+// The gains of a step, of which the highest counts. A new state whose controls
+// are all known is mostly a new mix of old parts.
+const (
+	gainCode   = 100
+	gainClass  = 100
+	gainAnswer = 60
+	gainState  = 25
+)
+
+// appraise judges a step before the model has it.
+func (w *worker) appraise(m move, step model.Step) (n news) {
+	if step.To == "" {
+		return n
+	}
+	w.model.At(step.To, func(p model.Place) {
+		var newClass bool
+		if n.newState, newClass = p.Novelty(); n.newState {
+			n.gain = gainState
+		}
+		if w.memory.newAnswer(w.here.Events) {
+			n.gain = gainAnswer
+		}
+		if newClass {
+			n.gain = gainClass
+		}
+		if w.here.NewCode > 0 {
+			n.gain = gainCode
+		}
+		if step.From != "" && !step.Missed && m.offer.Verb == ui.Click {
+			a := p.Graph.State(p.StateOf(step.From)).Action(m.pair.Class)
+			n.surprise = a != nil && a.Variety == 1 && len(a.Edges) == 1 && a.To != p.State
+		}
+	})
+	return n
+}
+
+// learnForm lets the filler learn from a step, and asks for another try at a rejected form.
+func (w *worker) learnForm(before sight, action ui.Action) {
+	h := &w.habits
+	if h.retry = false; before.Observation == nil {
+		return
+	}
+	retry, recipe := w.filler.Learn(before.Observation, action, w.here.Outcome)
+	if recipe != nil {
+		w.store.Append(store.Record{Kind: kindRecipe, Key: identity.Hash([]string{recipe.Key}), Body: encode(recipe)})
+	}
+	if h.retries++; !retry {
+		h.retries = 0
+	}
+	h.retry = retry && h.retries <= maxRetries && w.last.Verb != offer.Custom
+}
+
+func typed(action ui.Action) []string {
+	var texts []string
+	for _, a := range append([]ui.Action{action}, action.Fields...) {
+		if a.Verb == ui.Type && a.Text != "" {
+			texts = append(texts, a.Text)
+		}
+		if a.Reply != "" {
+			texts = append(texts, a.Reply)
+		}
+	}
+	return texts
+}
+
+func wrote(outcome ui.Outcome) bool {
+	return !rejected(outcome.Observation) && slices.ContainsFunc(outcome.Events, func(e ui.Event) bool {
+		return e.Kind == ui.Response && !e.Foreign && e.Exchange != nil && e.Exchange.Writes() && e.Exchange.Status > 0 && e.Exchange.Status < 400
+	})
+}
+
+func rejected(obs *ui.Observation) bool {
+	return slices.ContainsFunc(obs.Forms, func(f ui.Form) bool { return f.Rejected })
+}
+
+// counted reports whether the page stayed while a list's length or a number on it changed.
+func counted(before, after ui.Outcome) bool {
+	a, b := before.Observation, after.Observation
+	if a == nil || a.Location != b.Location || a.Layer != b.Layer {
+		return false
+	}
+	if len(a.Lists) == len(b.Lists) && !slices.EqualFunc(a.Lists, b.Lists, func(x, y ui.List) bool { return x.Rows == y.Rows }) {
+		return true
+	}
+	x, y := numbers(before.Text), numbers(after.Text)
+	return len(x) > 0 && len(y) >= len(x) && len(y) <= len(x)+maxNewNumbers && !slices.Equal(x, y)
+}
+
+// maxNewNumbers tells a row that was added from a panel that has opened.
+const maxNewNumbers = 4
+
+func numbers(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}

@@ -1,0 +1,117 @@
+package explore
+
+import (
+	"context"
+	"sync"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/store"
+)
+
+// targets knows which pairs are somebody's target, and which have been given up.
+type targets struct {
+	store *store.Store
+
+	mu sync.Mutex
+	// own gives the worker behind each of this process's leases.
+	own map[string]int
+	// foreign holds the leases of other processes.
+	foreign map[string]bool
+	// misses counts failed attempts to reach a pair, and stateMisses those to
+	// reach a state since a worker was last there.
+	misses      map[extend.Pair]int
+	stateMisses map[extend.StateID]int
+	// released holds the own leases that have ended since the store last listed them.
+	released map[string]bool
+}
+
+func newTargets(st *store.Store) *targets {
+	return &targets{
+		store: st, own: map[string]int{}, foreign: map[string]bool{}, released: map[string]bool{},
+		misses: map[extend.Pair]int{}, stateMisses: map[extend.StateID]int{},
+	}
+}
+
+// setHeld takes in the store's list of all leases.
+func (t *targets) setHeld(held []string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	clear(t.foreign)
+	for _, lease := range held {
+		if _, own := t.own[lease]; !own && !t.released[lease] {
+			t.foreign[lease] = true
+		}
+	}
+	clear(t.released)
+}
+
+func (t *targets) taken(p extend.Pair, lease string, worker int) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	holder, own := t.own[lease]
+	return own && holder != worker || t.foreign[lease] || t.parkedLocked(p)
+}
+
+// maxStateMisses gives up a state sooner than its pairs would be, one by one.
+const maxStateMisses = 2 * extend.MaxMisses
+
+func (t *targets) parkedLocked(p extend.Pair) bool {
+	return t.misses[p] >= extend.MaxMisses || t.stateMisses[p.State] >= maxStateMisses
+}
+
+func (t *targets) parked(p extend.Pair) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.parkedLocked(p)
+}
+
+// claim reports whether the worker now holds the lease.
+func (t *targets) claim(ctx context.Context, lease string, worker int) (bool, error) {
+	t.mu.Lock()
+	_, own := t.own[lease]
+	if !own {
+		t.own[lease] = worker
+	}
+	t.mu.Unlock()
+	if own {
+		return false, nil
+	}
+	won, err := t.store.Claim(ctx, lease, worker)
+	if !won {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		delete(t.own, lease)
+		t.foreign[lease] = true
+	}
+	return won, err
+}
+
+// forget notes that the store has been told of a lease's end.
+func (t *targets) forget(lease string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.own, lease)
+	t.released[lease] = true
+}
+
+// miss counts a failed attempt at a pair. Arrived says that its state was reached.
+func (t *targets) miss(p extend.Pair, arrived bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.misses[p]++; !arrived {
+		t.stateMisses[p.State]++
+	}
+}
+
+// arrive notes that a worker is in a state, and has these classes on offer.
+func (t *targets) arrive(state extend.StateID, offered []extend.Offer) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	delete(t.stateMisses, state)
+	if len(t.misses) == 0 {
+		return
+	}
+	for _, o := range offered {
+		delete(t.misses, extend.Pair{State: state, Class: o.Class})
+	}
+}

@@ -1,0 +1,257 @@
+package model
+
+import (
+	"slices"
+	"time"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/offer"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// fold adds a step to the graph when n is 1, and takes it out again when n is -1.
+func (g *graph) fold(s *step, n int) {
+	if n > 0 {
+		g.refer(s.from, n)
+		g.refer(s.to, n)
+	}
+	id := g.stepClass(s)
+	g.count(g.classes[id], s, n)
+	if s.to != nil && !s.Missed {
+		arrive(s, n)
+	}
+	if s.from != nil && id != extend.Restart && id != extend.Jump {
+		g.foldPair(s, id, n)
+	}
+	if n < 0 {
+		g.refer(s.from, n)
+		g.refer(s.to, n)
+	}
+}
+
+func (g *graph) stepClass(s *step) extend.ClassID {
+	if s.from == nil || s.Widget < 0 || s.Widget >= len(s.from.controls) {
+		return g.classOf(nil, offer.NoWidget, s.kind, extend.Class{})
+	}
+	return g.classOf(s.from.view, s.from.controls[s.Widget], s.kind, extend.Class{})
+}
+
+func (g *graph) count(c *class, s *step, n int) {
+	if s.Missed {
+		c.Misses += n
+		return
+	}
+	c.Tries += n
+	c.Took += time.Duration(n) * s.took()
+	gain := float32(n*s.Gain) / 100
+	if s.First {
+		c.Siblings.Tried += n
+		c.Siblings.Gain += gain
+	} else {
+		c.Gain += gain
+	}
+	switch {
+	case s.to == nil:
+		c.harms += 2 * n
+	case s.Astray:
+		c.harms += n
+	}
+	// One crash or freeze is enough, as each costs seconds.
+	c.Harmful = c.harms >= 2 && c.harms*2 > c.Tries
+	if s.Wrote {
+		c.Writes += n
+		c.predict()
+	}
+}
+
+// A location that has never been jumped to is trusted as if four in five of two jumps had arrived.
+const priorJumps, priorJumpHits = 2, 1.6
+
+func arrive(s *step, n int) {
+	to := s.to.view.state
+	to.visits += n
+	if s.Verb == ui.Restart {
+		to.starts += n
+	}
+	if !s.to.layered && (s.from == nil || s.from.location != s.to.location) {
+		to.addressed += n
+		to.weighJumps()
+	}
+	if s.toward != nil {
+		aim := s.toward.view.state
+		aim.jumps += n
+		if aim == to {
+			aim.jumpHits += n
+		}
+		aim.weighJumps()
+	}
+}
+
+func (s *state) weighJumps() {
+	if s.JumpChance = 0; s.addressed > 0 {
+		s.JumpChance = (float32(s.jumpHits) + priorJumpHits) / float32(s.jumps+priorJumps)
+	}
+}
+
+// refer counts one end of a step, which brings its view into the model or takes it out.
+func (g *graph) refer(o *observation, n int) {
+	if o == nil {
+		return
+	}
+	v, s := o.view, o.view.state
+	v.refs += n
+	if n > 0 {
+		v.latest = o
+	}
+	switch {
+	case n > 0 && v.refs == 1:
+		if s.views = append(s.views, v); len(s.views) == 1 {
+			g.live++
+		}
+		g.offerView(v)
+	case v.refs == 0:
+		if s.views = slices.DeleteFunc(s.views, func(other *view) bool { return other == v }); len(s.views) == 0 {
+			g.live--
+		}
+		g.offerAfresh(s)
+	}
+}
+
+func (g *graph) offerView(v *view) {
+	for i, o := range v.offers {
+		if o.filtered == "" {
+			g.offer(v.state, v.classes[i], o.variety, v)
+		}
+	}
+}
+
+func (g *graph) offer(s *state, id extend.ClassID, variety int32, v *view) {
+	g.change(s, id, func(a *extend.Action, p *pair) {
+		if a.Variety == 0 {
+			g.classes[id].offers++
+		}
+		a.Variety, p.view = max(a.Variety, variety), v
+	})
+}
+
+// offerAfresh withdraws a state's offers, and makes again those that still have a reason.
+func (g *graph) offerAfresh(s *state) {
+	for i := range s.Actions {
+		g.change(s, s.Actions[i].Class, func(a *extend.Action, _ *pair) {
+			if a.Variety > 0 {
+				g.classes[a.Class].offers--
+			}
+			a.Variety = 0
+		})
+	}
+	for _, v := range s.views {
+		g.offerView(v)
+	}
+	for i, p := range s.pairs {
+		if p.asked > 0 {
+			g.offer(s, g.dismissal(s.Actions[i].Class), 1, p.view)
+		}
+	}
+}
+
+// change edits a state's action of a class, and keeps the counts of unvisited actions.
+func (g *graph) change(s *state, id extend.ClassID, edit func(*extend.Action, *pair)) {
+	at, has := s.index[id]
+	if !has {
+		if s.index == nil {
+			s.index = map[extend.ClassID]int32{}
+		}
+		at = int32(len(s.Actions))
+		s.index[id] = at
+		s.Actions, s.pairs = append(s.Actions, extend.Action{Class: id, To: extend.NoState}), append(s.pairs, pair{})
+	}
+	a := &s.Actions[at]
+	before := a.Unvisited()
+	edit(a, &s.pairs[at])
+	if after := a.Unvisited(); after != before {
+		n := 1
+		if before {
+			n = -1
+		}
+		s.Unvisited += n
+		g.unvisited += n
+	}
+}
+
+func (g *graph) foldPair(s *step, id extend.ClassID, n int) {
+	from := s.from.view.state
+	g.change(from, id, func(a *extend.Action, p *pair) {
+		if s.Missed {
+			a.Misses += int32(n)
+			return
+		}
+		a.Tries += int32(n)
+		if s.Asked {
+			p.asked += n
+		}
+		if s.to != nil && !s.Astray && s.Verb != ui.Back {
+			g.foldEdge(s, a, p, n)
+		}
+	})
+	switch {
+	case s.Asked && n > 0:
+		g.offer(from, g.dismissal(id), 1, s.from.view)
+	case s.Asked:
+		g.offerAfresh(from)
+	}
+}
+
+func (g *graph) foldEdge(s *step, a *extend.Action, p *pair, n int) {
+	to := s.to.view.state.number
+	at := slices.IndexFunc(a.Edges, func(e extend.Edge) bool { return e.To == to })
+	if at < 0 {
+		at = len(a.Edges)
+		a.Edges, p.samples = append(a.Edges, extend.Edge{To: to}), append(p.samples, s)
+		g.countEdge(s, a.Class, 1)
+	}
+	if a.Edges[at].Count += int32(n); a.Edges[at].Count == 0 {
+		a.Edges, p.samples = slices.Delete(a.Edges, at, at+1), slices.Delete(p.samples, at, at+1)
+		g.countEdge(s, a.Class, -1)
+	}
+	a.To = extend.NoState
+	var most int32
+	for _, e := range a.Edges {
+		if e.Count > most {
+			a.To, most = e.To, e.Count
+		}
+	}
+}
+
+func (g *graph) countEdge(s *step, id extend.ClassID, n int) {
+	c, from, to := g.classes[id], s.from.view.state, s.to.view.state
+	if c.Verb != ui.Reload {
+		g.transitions += n
+	}
+	if c.targets == nil {
+		c.targets = map[extend.StateID]int{}
+	}
+	if c.targets[to.number] += n; c.targets[to.number] == 0 {
+		delete(c.targets, to.number)
+	}
+	c.edges += n
+	if from == to {
+		c.loops += n
+	}
+	c.predict()
+}
+
+// predict trusts a link after two screens and anything else after three. One
+// other outcome withdraws the prediction, and a write is never predicted.
+func (c *class) predict() {
+	c.Predicted = extend.NoState
+	if c.Writes > 0 || c.edges < 2 || c.edges < 3 && !c.Link {
+		return
+	}
+	if c.loops == c.edges {
+		c.Predicted = extend.Stay
+	} else if len(c.targets) == 1 {
+		for c.Predicted = range c.targets {
+			break
+		}
+	}
+}

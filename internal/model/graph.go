@@ -1,0 +1,179 @@
+package model
+
+import (
+	"strings"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/offer"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// graph holds the states and classes. Their numbers outlast a refold.
+type graph struct {
+	states   []*state
+	stateIDs map[string]*state
+	classes  []*class
+	classIDs map[classKey]extend.ClassID
+	names    map[string]nameID
+	kindIDs  map[kind]kindID
+	kinds    []kind
+	siblings map[string]*extend.Siblings
+
+	live, transitions, unvisited int
+}
+
+type (
+	nameID int32
+	kindID int32
+	kind   struct {
+		verb    ui.Verb
+		variant string
+	}
+	classKey struct {
+		name nameID
+		kind kindID
+	}
+)
+
+// noName is the control of an action that has no widget.
+const noName nameID = 0
+
+type state struct {
+	extend.State
+	number extend.StateID
+	id     string
+	// views are those that steps name. A state without any is not in the model.
+	views []*view
+	// pairs runs parallel to Actions, and index finds a class in both.
+	pairs []pair
+	index map[extend.ClassID]int32
+	// visits counts arrivals, starts those by Restart, and addressed those by a
+	// plain change of location.
+	visits, starts, addressed, jumps, jumpHits int
+}
+
+type pair struct {
+	// view is one that offers the pair.
+	view *view
+	// samples has a step for each edge.
+	samples []*step
+	asked   int
+}
+
+type class struct {
+	extend.Class
+	key classKey
+	// offers counts the states that list the class.
+	offers int
+	// targets counts, for each state, the states from which the class has led there.
+	targets      map[extend.StateID]int
+	edges, loops int
+	// harms counts lost sessions, and crashes and freezes twice.
+	harms int
+}
+
+func newGraph() graph {
+	g := graph{
+		stateIDs: map[string]*state{}, classIDs: map[classKey]extend.ClassID{}, names: map[string]nameID{"": noName},
+		kindIDs: map[kind]kindID{}, siblings: map[string]*extend.Siblings{},
+	}
+	g.class(classKey{noName, g.kind(ui.Restart, "")}, extend.Class{}, "")
+	g.class(classKey{noName, g.kind(ui.Open, "")}, extend.Class{}, "")
+	return g
+}
+
+func (g *graph) States() int                           { return len(g.states) }
+func (g *graph) State(id extend.StateID) *extend.State { return &g.states[id].State }
+func (g *graph) Class(id extend.ClassID) *extend.Class { return &g.classes[id].Class }
+func (g *graph) Unvisited() int                        { return g.unvisited }
+
+func (g *graph) kind(verb ui.Verb, variant string) kindID {
+	k := kind{verb, variant}
+	id, has := g.kindIDs[k]
+	if !has {
+		id = kindID(len(g.kinds))
+		g.kindIDs[k], g.kinds = id, append(g.kinds, k)
+	}
+	return id
+}
+
+// class returns the class with a key, and makes it from the traits and slot if it is new.
+func (g *graph) class(key classKey, traits extend.Class, slot string) extend.ClassID {
+	id, has := g.classIDs[key]
+	if has {
+		return id
+	}
+	k := g.kinds[key.kind]
+	family, _, _ := strings.Cut(k.variant, ":")
+	if k.verb == ui.Select || k.verb == ui.Press {
+		family = ""
+	}
+	if k.verb == ui.Submit {
+		slot = traits.Control
+	}
+	place := string(k.verb) + " " + family + " " + slot
+	if g.siblings[place] == nil {
+		g.siblings[place] = &extend.Siblings{}
+	}
+	c := &class{key: key, Class: extend.Class{
+		Verb: k.verb, Variant: k.variant, Control: traits.Control, Link: traits.Link, InForm: traits.InForm,
+		Destructive: traits.Destructive, Siblings: g.siblings[place], Predicted: extend.NoState,
+	}}
+	id = extend.ClassID(len(g.classes))
+	g.classIDs[key], g.classes = id, append(g.classes, c)
+	return id
+}
+
+// classOf returns the class of an action on one of a view's controls, or on none.
+func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) extend.ClassID {
+	if control == offer.NoWidget {
+		return g.class(classKey{noName, k}, traits, "")
+	}
+	c := &v.reading.Controls[control]
+	traits.Control, traits.Link = v.screen.Names[control], c.Link
+	return g.class(classKey{v.names[control], k}, traits, c.Slot)
+}
+
+// dismissal returns the class that answers no where the given one answers yes.
+func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
+	c := g.classes[id]
+	if strings.HasSuffix(c.Variant, offer.Dismissed) || c.Verb == offer.Custom {
+		return id
+	}
+	traits := c.Class
+	traits.Destructive = false
+	return g.class(classKey{c.key.name, g.kind(c.Verb, c.Variant+offer.Dismissed)}, traits, "")
+}
+
+// resolve numbers the state and the classes of a view's screen.
+func (g *graph) resolve(v *view) {
+	if v.state = g.stateIDs[v.screen.State]; v.state == nil {
+		v.state = &state{number: extend.StateID(len(g.states)), id: v.screen.State}
+		g.stateIDs[v.state.id], g.states = v.state, append(g.states, v.state)
+	}
+	v.names = make([]nameID, len(v.screen.Names))
+	for i, name := range v.screen.Names {
+		id, has := g.names[name]
+		if !has {
+			id = nameID(len(g.names))
+			g.names[name] = id
+		}
+		v.names[i] = id
+	}
+	v.classes = make([]extend.ClassID, len(v.offers))
+	for i, o := range v.offers {
+		v.classes[i] = g.classOf(v, o.control, g.kind(o.verb, o.variant), extend.Class{InForm: o.inForm, Destructive: o.destructive})
+	}
+}
+
+// clear forgets all that was folded.
+func (g *graph) clear() {
+	for _, s := range g.states {
+		*s = state{number: s.number, id: s.id}
+	}
+	for _, c := range g.classes {
+		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, false
+		*c, *c.Siblings = class{key: c.key, Class: c.Class}, extend.Siblings{}
+	}
+	g.live, g.transitions, g.unvisited = 0, 0, 0
+}

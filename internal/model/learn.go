@@ -1,0 +1,189 @@
+package model
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// evidence is what this process has seen that may justify a rule. It is no part
+// of the folded graph: a rule counts only once the log has it.
+type evidence struct {
+	// rows and loose hold the slots seen inside and outside collections.
+	rows  map[slot]string
+	loose map[slot]bool
+	// vanished counts how often each fact went away by itself.
+	vanished map[string]int
+	// recent holds the latest steps of each pair.
+	recent  map[extend.Pair][]*step
+	checked map[*view]bool
+}
+
+type slot struct{ route, slot string }
+
+func newEvidence() evidence {
+	return evidence{
+		rows: map[slot]string{}, loose: map[slot]bool{}, vanished: map[string]int{},
+		recent: map[extend.Pair][]*step{}, checked: map[*view]bool{},
+	}
+}
+
+// Learn returns the new rules that a step gives reason for. Typed is the text
+// that the step entered.
+func (m *Model) Learn(id StepID, typed []string) []identity.Rule {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	s := m.step(id)
+	if m.settings.Manual() || s == nil || s.to == nil || s.Missed || s.Astray {
+		return nil
+	}
+	rules := m.evidence.collections(s.to.view)
+	if s.to.view.state.visits == 1 {
+		rules = append(rules, m.generalise(s)...)
+		if s.from != nil && len(typed) > 0 {
+			rules = append(rules, identity.Echoes(s.from.view.sample(), s.to.view.sample(), typed)...)
+		}
+	}
+	if rules = slices.DeleteFunc(rules, m.rules.Has); len(rules) > 0 {
+		return rules
+	}
+	return m.split(s)
+}
+
+// collections finds the slots that hold rows in one view and single controls in another.
+func (e *evidence) collections(v *view) (rules []identity.Rule) {
+	if e.checked[v] {
+		return nil
+	}
+	e.checked[v] = true
+	var touched []slot
+	for _, c := range v.reading.Collections {
+		at := slot{v.screen.Route, c.Slot}
+		e.rows[at], touched = c.Fact, append(touched, at)
+	}
+	for _, c := range v.reading.Controls {
+		// Where a slot holds rows and other controls at once, those others are no rows.
+		if at := (slot{v.screen.Route, c.Slot}); !c.Row && !c.Hidden && !slices.Contains(touched[:len(v.reading.Collections)], at) {
+			e.loose[at], touched = true, append(touched, at)
+		}
+	}
+	for _, at := range touched {
+		rule := identity.Rule{Kind: identity.Rows, Route: at.route, Subject: at.slot, Fact: e.rows[at]}
+		if rule.Fact != "" && e.loose[at] && !slices.Contains(rules, rule) {
+			rules = append(rules, rule)
+		}
+	}
+	return rules
+}
+
+// maxPeers bounds how many earlier outcomes a new one is compared with.
+const maxPeers = 12
+
+// generalise compares a new state with the other outcomes of the action that led
+// to it. A link's outcome should not depend on where it was clicked, so its
+// outcomes from all states count. So do those of all links in one list.
+func (m *Model) generalise(s *step) []identity.Rule {
+	id, peers, record := m.graph.stepClass(s), map[extend.StateID]bool{}, s.Verb == ui.Submit
+	c := m.graph.classes[id]
+	switch {
+	case id == extend.Restart:
+		for _, other := range m.graph.states {
+			peers[other.number] = other.starts > 0
+		}
+	case id == extend.Jump || s.Verb == ui.Back:
+		return nil
+	case c.Link || s.Verb == ui.Submit:
+		for target := range c.targets {
+			peers[target] = true
+		}
+	default:
+		for _, e := range s.from.view.state.Action(id).Edges {
+			peers[e.To] = true
+		}
+	}
+	if s.from != nil && s.Widget >= 0 && s.from.view.reading.Controls[s.from.controls[s.Widget]].Listed {
+		record = true
+		for _, a := range s.from.view.state.Actions {
+			if c.Link && a.To != extend.NoState && m.graph.classes[a.Class].Siblings == c.Siblings {
+				peers[a.To] = true
+			}
+		}
+	}
+	var earlier []identity.Sample
+	for _, number := range slices.Backward(slices.Sorted(maps.Keys(peers))) {
+		if other := m.graph.states[number]; peers[number] && other != s.to.view.state && len(other.views) > 0 && len(earlier) < maxPeers {
+			earlier = append(earlier, other.views[0].sample())
+		}
+	}
+	return m.rules.Generalise(s.to.view.sample(), earlier, record)
+}
+
+// maxRecent is how many of a pair's steps are searched for what explains its outcomes.
+const maxRecent = 8
+
+// split looks for a spare fact that explains why one action has two outcomes. An
+// action whose values or widget differ from one try to the next needs no such excuse.
+func (m *Model) split(s *step) []identity.Rule {
+	id := m.graph.stepClass(s)
+	if s.from == nil || s.Widget < 0 || s.Verb == ui.Submit || s.Verb == ui.Type || s.Verb == ui.Drag {
+		return nil
+	}
+	from := s.from.view
+	at := extend.Pair{State: from.state.number, Class: id}
+	recent := append(m.evidence.recent[at], s)
+	recent = recent[max(0, len(recent)-maxRecent):]
+	m.evidence.recent[at] = recent
+	generation := m.rules.Splits(from.screen.ID)
+	if a := from.state.Action(id); len(a.Edges) < 2 || a.Variety > 1 || generation == identity.MaxSplits {
+		return nil
+	}
+	var same, other []*identity.Reading
+	for _, r := range recent {
+		switch {
+		case r.from.view.state != from.state || r.to == nil:
+		case r.to.view.screen.ID == s.to.view.screen.ID:
+			same = append(same, r.from.view.reading)
+		default:
+			other = append(other, r.from.view.reading)
+		}
+	}
+	if fact := identity.Separator(same, other); fact != "" {
+		return []identity.Rule{{Kind: identity.Split, Subject: from.screen.ID, Generation: generation, Fact: fact}}
+	}
+	return nil
+}
+
+// maxVanished tells a toast from a page that went on to another by itself.
+const maxVanished = 3
+
+// LearnChange returns the rules for an observation that became another with no
+// action. What goes away by itself twice is volatile. What only appears is not:
+// it was still loading.
+func (m *Model) LearnChange(from, to string) (rules []identity.Rule) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	before, after := m.views.observations[from].view, m.views.observations[to].view
+	if m.settings.Manual() || before.screen.Route != after.screen.Route {
+		return nil
+	}
+	gone, _ := identity.Difference(before.screen.Facts, after.screen.Facts)
+	if len(gone) > maxVanished || slices.ContainsFunc(gone, func(fact string) bool { return strings.HasPrefix(fact, "layer ") }) {
+		return nil
+	}
+	for _, fact := range gone {
+		if m.evidence.vanished[fact]++; m.evidence.vanished[fact] == 2 && identity.MayPass(fact) {
+			rules = append(rules, identity.Rule{Kind: identity.Volatile, Subject: fact})
+		}
+	}
+	// A slot whose names take turns, like a ticker's, holds data.
+	for _, slot := range identity.Renamed(before.sample(), after.sample()) {
+		if m.evidence.vanished[slot]++; m.evidence.vanished[slot] >= 2 {
+			rules = append(rules, identity.Rule{Kind: identity.Data, Route: after.screen.Route, Subject: slot})
+		}
+	}
+	return slices.DeleteFunc(rules, m.rules.Has)
+}

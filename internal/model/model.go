@@ -1,0 +1,172 @@
+// Package model folds a run's log into a graph of states. The graph depends on
+// the set of records and not on their order, so every process gets the same one.
+package model
+
+import (
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/identity"
+)
+
+// A Model is a folded log. It is safe for concurrent use.
+type Model struct {
+	mu       sync.RWMutex
+	settings identity.Settings
+	rules    *identity.Rules
+	views    viewTable
+	// steps holds each worker's steps by sequence number, nil where one is still to come.
+	steps      map[int][]*step
+	amendments map[StepID]Amendment
+	actions    int
+	graph      graph
+	evidence   evidence
+}
+
+// step is a Step with its observations looked up, and its amendment applied.
+type step struct {
+	Step
+	from, to, toward *observation
+	kind             kindID
+}
+
+// New returns an empty model.
+func New(settings identity.Settings) *Model {
+	return &Model{
+		settings: settings, rules: identity.NewRules(), views: newViewTable(),
+		steps: map[int][]*step{}, amendments: map[StepID]Amendment{},
+		graph: newGraph(), evidence: newEvidence(),
+	}
+}
+
+// Has reports whether the model knows an observation.
+func (m *Model) Has(hash string) bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.views.observations[hash] != nil
+}
+
+// Observe makes an observation known. It adds no state until a step names it.
+func (m *Model) Observe(hash string, obs identity.Noted) {
+	draft := newDraft(obs, m.settings)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if o, fresh := m.views.add(hash, draft); fresh {
+		m.resolve(o.view)
+	}
+}
+
+// Add folds steps whose observations are known. A step counts once.
+func (m *Model) Add(steps ...Step) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for i := range steps {
+		if m.step(steps[i].StepID) != nil {
+			continue
+		}
+		s := &step{Step: steps[i], kind: m.graph.kind(steps[i].Verb, steps[i].Variant)}
+		if a, amended := m.amendments[s.StepID]; amended {
+			s.To = a.To
+		}
+		s.from, s.to, s.toward = m.views.lookup(&s.From), m.views.lookup(&s.To), m.views.lookup(&s.Toward)
+		own := m.steps[s.Worker]
+		own = append(own, make([]*step, max(0, s.Seq+1-len(own)))...)
+		own[s.Seq], m.steps[s.Worker] = s, own
+		if s.Performed() {
+			m.actions++
+		}
+		m.graph.fold(s, 1)
+	}
+}
+
+// Amend corrects where a step led, whether or not the step has arrived.
+func (m *Model) Amend(a Amendment) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if old, has := m.amendments[a.StepID]; has && old.Generation >= a.Generation {
+		return
+	}
+	m.amendments[a.StepID] = a
+	if s := m.step(a.StepID); s != nil {
+		m.graph.fold(s, -1)
+		s.To = a.To
+		s.to = m.views.lookup(&s.To)
+		m.graph.fold(s, 1)
+	}
+}
+
+// AddRules adds learned rules, and folds the steps again under them. An identity
+// that the user chose takes no rules.
+func (m *Model) AddRules(rules ...identity.Rule) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	rules = slices.DeleteFunc(slices.Clone(rules), func(r identity.Rule) bool { return m.settings.Manual() || !m.rules.Add(r) })
+	if len(rules) == 0 {
+		return
+	}
+	m.graph.clear()
+	for _, v := range m.views.all {
+		v.refs = 0
+		if slices.ContainsFunc(rules, v.affectedBy) {
+			m.resolve(v)
+		}
+	}
+	for s := range m.allSteps {
+		m.graph.fold(s, 1)
+	}
+}
+
+// resolve gives a view its screen, state and classes under the current rules.
+func (m *Model) resolve(v *view) {
+	v.screen = m.views.share(m.rules.Screen(v.reading))
+	m.graph.resolve(v)
+}
+
+func (m *Model) step(id StepID) *step {
+	if own := m.steps[id.Worker]; id.Seq >= 0 && id.Seq < len(own) {
+		return own[id.Seq]
+	}
+	return nil
+}
+
+func (m *Model) allSteps(yield func(*step) bool) {
+	for _, worker := range slices.Sorted(maps.Keys(m.steps)) {
+		for _, s := range m.steps[worker] {
+			if s != nil && !yield(s) {
+				return
+			}
+		}
+	}
+}
+
+// Read calls a function while the graph does not change.
+func (m *Model) Read(read func(extend.Graph)) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	read(&m.graph)
+}
+
+// Size is a model in figures.
+type Size struct {
+	// Actions counts all workers' actions, in all processes.
+	Actions int
+	// Transitions counts each outcome of each action in each state once. Back and
+	// Reload belong to the browser, and are not counted.
+	States, Transitions, Unvisited int
+}
+
+// Size returns the model's figures.
+func (m *Model) Size() Size {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return Size{m.actions, m.graph.live, m.graph.transitions, m.graph.unvisited}
+}
+
+// Rules returns the learned rules.
+func (m *Model) Rules() []identity.Rule {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.rules.All()
+}

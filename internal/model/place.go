@@ -1,0 +1,102 @@
+package model
+
+import (
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/offer"
+)
+
+// A Place is where one observation stands in the graph. It is valid only inside At.
+type Place struct {
+	Graph extend.Graph
+	State extend.StateID
+	model *Model
+	obs   *observation
+}
+
+// At calls a function while the graph does not change. The observation must be known.
+func (m *Model) At(hash string, read func(Place)) {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	o := m.views.observations[hash]
+	read(Place{&m.graph, o.view.state.number, m, o})
+}
+
+// StateOf returns the state of another known observation.
+func (p Place) StateOf(hash string) extend.StateID {
+	if o := p.model.views.observations[hash]; o != nil {
+		return o.view.state.number
+	}
+	return extend.NoState
+}
+
+// Screen returns the id of the observation's screen.
+func (p Place) Screen() string { return p.obs.view.screen.ID }
+
+// Class returns the class of one of the observation's offers, and whether it is
+// worth choosing: it has neither proved harmful nor been missed time and again.
+func (p Place) Class(o offer.Offer) (extend.ClassID, bool) {
+	g, s, key := &p.model.graph, p.obs.view.state, classKey{name: noName}
+	if o.Widget != offer.NoWidget {
+		key.name = p.obs.view.names[p.obs.controls[o.Widget]]
+	}
+	var known bool
+	key.kind, known = g.kindIDs[kind{o.Verb, o.Variant}]
+	id, has := g.classIDs[key]
+	at, listed := s.index[id]
+	if !known || !has || !listed {
+		return 0, false
+	}
+	return id, s.Actions[at].Usable() && !g.classes[id].Harmful
+}
+
+// Asks reports whether a class has raised a question in this state.
+func (p Place) Asks(id extend.ClassID) bool {
+	s := p.obs.view.state
+	return s.pairs[s.index[id]].asked > 0
+}
+
+// Novelty says what the observation would add to the graph.
+func (p Place) Novelty() (newState, newClass bool) {
+	v := p.obs.view
+	if v.refs > 0 {
+		return false, false
+	}
+	for i, id := range v.classes {
+		newClass = newClass || v.offers[i].filtered == "" && p.model.graph.classes[id].offers == 0
+	}
+	return len(v.state.views) == 0, newClass
+}
+
+// Sighting returns the latest observation that offered a pair, or else any of its
+// state, and its location. Both are empty for a state that a rule has emptied.
+func (p Place) Sighting(target extend.Pair) (hash, location string) {
+	s := p.model.graph.states[target.State]
+	if len(s.views) == 0 {
+		return "", ""
+	}
+	v := s.views[len(s.views)-1]
+	if at, has := s.index[target.Class]; has && s.pairs[at].view != nil {
+		v = s.pairs[at].view
+	}
+	return v.latest.hash, v.latest.location
+}
+
+// Precedent returns the Instance of a widget by which a class has led from here to a state.
+func (p Place) Precedent(id extend.ClassID, to extend.StateID) (string, bool) {
+	s := p.obs.view.state
+	at := s.index[id]
+	for i, e := range s.Actions[at].Edges {
+		if e.To != to {
+			continue
+		}
+		if target := s.pairs[at].samples[i].action().Target; target != nil {
+			return Instance(&target.Locator), true
+		}
+	}
+	return "", false
+}
+
+// Lease returns a pair's name in the store, which is the same in every process.
+func (p Place) Lease(target extend.Pair) string {
+	return p.model.graph.states[target.State].id + " " + p.model.graph.classes[target.Class].name()
+}

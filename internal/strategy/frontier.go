@@ -1,0 +1,198 @@
+package strategy
+
+import (
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/route"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// frontier goes for the action with the most expected novelty per second,
+// counting the time that it takes to get there.
+type frontier struct {
+	seeker
+	worth
+	// target is the one that the previous turn set out for.
+	target *extend.Pair
+	// rest counts the turns until the next search of the whole graph.
+	rest int
+}
+
+const (
+	// randomShare of the steps on new ground are taken at random, which finds what
+	// depends on the order of actions. Once nothing is new, idleRandomShare are.
+	randomShare     = 0.03
+	idleRandomShare = 0.4
+	// maxBurst is how often an add or a delete is repeated at once. Small limits
+	// and off-by-one faults lie below it.
+	maxBurst = 7
+	// lookahead is how many actions a turn weighs, which takes about 0.3 ms.
+	lookahead = 12000
+	// maxJumps is how many states a turn considers jumping to.
+	maxJumps = 300
+	// loyalty keeps a worker from turning between two equal targets.
+	loyalty = 1.3
+	// restTurns spaces out the searches that have found nothing.
+	restTurns = 25
+)
+
+func (f *frontier) Next(t *extend.Turn) extend.Choice {
+	f.note(t)
+	if f.bursts(t) {
+		return extend.Choice{Class: t.Last.Class}
+	}
+	p, value := f.survey(t)
+	if f.rest--; value < unvisitedValue && f.rest <= 0 {
+		if far, found := f.closestUnvisited(t); found {
+			p, value = far, unvisitedValue
+		} else {
+			f.rest = restTurns
+		}
+	}
+	share := randomShare
+	if value < unvisitedValue {
+		share = idleRandomShare
+	}
+	// A random step would spoil a route, or a flow that is under way.
+	if value == 0 || f.target == nil && !f.flowing && t.Rand.Float64() < share {
+		f.target = nil
+		return wander(t)
+	}
+	if f.target = nil; len(p.way) > 0 {
+		f.target = &p.target
+	}
+	return p.choice()
+}
+
+// bursts reports whether the previous action has added or removed something, and
+// is worth doing again right away.
+func (f *frontier) bursts(t *extend.Turn) bool {
+	if !t.Last.Counted || t.Last.Rejected || f.target != nil || !t.Offers(t.Last.Class) {
+		return false
+	}
+	c := t.Graph.Class(t.Last.Class)
+	return c.Tries < maxBurst && (c.Verb == ui.Click && !c.Link || c.Verb == ui.Submit && c.Variant == "valid")
+}
+
+// wander picks an offer at random, and favours the promising and the seldom tried.
+func wander(t *extend.Turn) extend.Choice {
+	return best(t, func(id extend.ClassID) float64 {
+		c := t.Graph.Class(id)
+		return -t.Rand.ExpFloat64() * float64(cost(c)) / float64(promise(c))
+	})
+}
+
+// A survey weighs the actions within reach, nearest first.
+type survey struct {
+	*frontier
+	turn         *extend.Turn
+	best         extend.Pair
+	value, score float32
+	weighed      int
+}
+
+// survey returns the plan with the most value per second, and its value.
+func (f *frontier) survey(t *extend.Turn) (plan, float32) {
+	s := survey{frontier: f, turn: t}
+	f.search.Reset(t.Graph)
+	f.search.Origin(t.Here)
+	s.weighOffers()
+	s.seedReturns()
+	for id, distance := range f.search.Cheapest() {
+		if s.weighed > lookahead || maxValue*loyalty/(distance+minCost) <= s.score {
+			break
+		}
+		actions := t.Graph.State(id).Actions
+		for i := range actions {
+			if a := &actions[i]; a.Variety > 0 {
+				c := t.Graph.Class(a.Class)
+				s.weigh(extend.Pair{State: id, Class: a.Class}, f.of(a, c, false), distance+cost(c))
+				s.hops(id, a, c, distance, f.search.Reach)
+			}
+		}
+	}
+	if s.value == 0 || s.best.State == t.Here {
+		return plan{target: s.best}, s.value
+	}
+	return plan{s.best, f.search.Way(s.best.State)}, s.value
+}
+
+func (s *survey) weighOffers() {
+	t := s.turn
+	fresh := make(map[extend.ClassID]bool, len(t.Offered))
+	for _, o := range t.Offered {
+		fresh[o.Class] = o.Fresh
+	}
+	actions := t.Graph.State(t.Here).Actions
+	first := t.Rand.IntN(len(actions))
+	for i := range actions {
+		a := &actions[(first+i)%len(actions)]
+		isFresh, offered := fresh[a.Class]
+		if !offered {
+			continue
+		}
+		c := t.Graph.Class(a.Class)
+		s.weigh(extend.Pair{State: t.Here, Class: a.Class}, s.here(a, c, isFresh), cost(c))
+		s.hops(t.Here, a, c, 0, s.search.Seed)
+	}
+}
+
+func (s *survey) weigh(p extend.Pair, value, seconds float32) {
+	s.weighed++
+	score := value / seconds
+	if s.target != nil && *s.target == p {
+		score *= loyalty
+	}
+	if score > s.score && !s.turn.Taken(p) {
+		s.best, s.value, s.score = p, value, score
+	}
+}
+
+// predictedDiscount lets a route take a predicted edge, which tests it on the way.
+const predictedDiscount = 0.8
+
+// hops adds an action's outcomes to the search. An outcome costs more the less likely it is.
+func (s *survey) hops(from extend.StateID, a *extend.Action, c *extend.Class, distance float32, add func(route.Hop, float32)) {
+	at, seconds := extend.Pair{State: from, Class: a.Class}, cost(c)*float32(1+a.Tries+a.Misses)/float32(1+a.Tries)
+	if c.Destructive {
+		seconds /= destructiveFactor
+	}
+	if a.Tries == 0 && c.Predicted >= 0 {
+		add(route.Hop{Pair: at, To: c.Predicted}, distance+seconds*predictedDiscount)
+	}
+	for to, chance := range route.Outcomes(a) {
+		if route.Usable(from, a, chance) {
+			add(route.Hop{Pair: at, To: to}, distance+seconds/chance)
+		}
+	}
+}
+
+const (
+	// minJumpChance gives a location up after three misses.
+	minJumpChance = 0.35
+	// restartPenalty stands for what the client had built up, such as a cart.
+	restartPenalty = 3
+)
+
+// seedReturns adds the ways that need no route: a Restart, and jumps to locations.
+func (s *survey) seedReturns() {
+	t := s.turn
+	s.search.Seed(route.Hop{Pair: extend.Pair{State: t.Here, Class: extend.Restart}, To: t.Start}, restartPenalty*cost(t.Graph.Class(extend.Restart)))
+	seconds := cost(t.Graph.Class(extend.Jump))
+	if t.Graph.Class(extend.Jump).Tries == 0 {
+		seconds = cost(t.Graph.Class(extend.Restart))
+	}
+	jump := func(id extend.StateID, spread float32) {
+		if chance := t.Graph.State(id).JumpChance; chance >= minJumpChance {
+			s.search.Seed(route.Hop{Pair: extend.Pair{State: t.Here, Class: extend.Jump}, To: id}, seconds*spread/chance)
+		}
+	}
+	if s.target != nil {
+		jump(s.target.State, 1)
+	}
+	// A turn cannot weigh every state of a large model, so each sees others first.
+	states := t.Graph.States()
+	first := t.Rand.IntN(states)
+	for i := range min(states, maxJumps) {
+		jump(extend.StateID((first+i)%states), 1+t.Rand.Float32()/8)
+	}
+}

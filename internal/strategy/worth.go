@@ -1,0 +1,144 @@
+package strategy
+
+import (
+	"strings"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/input"
+	"github.com/rummage-test/rummage/internal/offer"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// worth is frontier's estimate of the novelty that an action will bring, where 1
+// is a screen with controls that nobody has seen.
+type worth struct {
+	// flowing is set right after a form was accepted: the next form finishes the flow.
+	flowing bool
+	// changes counts this worker's first writes of each class, and followed gives
+	// their number when it last followed a link. A link may lead somewhere new after a write.
+	changes  int
+	followed map[extend.ClassID]int
+}
+
+const (
+	// maxValue bounds all values but those in a flow, which are never far away.
+	maxValue = 1.5
+	// unvisitedValue is the least that an unvisited action is worth, and more than any plain repeat.
+	unvisitedValue = 0.004
+	// unlockedValue is that of a link after a write: above pairs whose outcome is
+	// predicted, below classes that were never tried.
+	unlockedValue = 0.03
+	// destructiveFactor puts off deleting until what might be deleted has been explored.
+	destructiveFactor = 0.15
+	// flowFactor puts a flow's next form ahead of any link on the same screen.
+	flowFactor = 4
+	// repeatedWrites is how often a write is worth doing with new data.
+	repeatedWrites = 6
+)
+
+// note takes in the previous step.
+func (w *worth) note(t *extend.Turn) {
+	c := t.Graph.Class(t.Last.Class)
+	w.flowing = !t.Last.Missed && !t.Last.Rejected && t.Here != t.Last.State && (c.Verb == ui.Submit || t.Last.Wrote)
+	if (t.Last.Wrote || t.Last.Counted) && c.Tries == 1 {
+		w.changes++
+	}
+	if c.Link {
+		if w.followed == nil {
+			w.followed = map[extend.ClassID]int{}
+		}
+		w.followed[t.Last.Class] = w.changes
+	}
+}
+
+// here values an action that is on offer now.
+func (w *worth) here(a *extend.Action, c *extend.Class, fresh bool) float32 {
+	value := w.of(a, c, fresh)
+	if w.flowing && a.Tries == 0 && c.Verb == ui.Submit && c.Variant == input.Valid && c.Tries < repeatedWrites {
+		value *= flowFactor
+	}
+	if c.Link && w.followed[a.Class] < w.changes {
+		value = max(value, unlockedValue*promise(c)/float32(1+a.Tries*a.Tries))
+	}
+	return value
+}
+
+// of values an action. Fresh says that it would go to a widget that was never tried.
+func (w *worth) of(a *extend.Action, c *extend.Class, fresh bool) float32 {
+	if !a.Usable() || c.Harmful {
+		return 0
+	}
+	value := promise(c) * novelty(a, c, fresh) / float32(1+c.Misses*c.Misses/(1+c.Tries))
+	if a.Unvisited() {
+		return min(maxValue, value+unvisitedValue)
+	}
+	return min(maxValue, value)
+}
+
+// novelty is the chance of something new, judged by what the class and its siblings brought before.
+func novelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
+	tries := float32(c.Tries)
+	switch {
+	case c.Tries == 0:
+		return max(0.2, min(1.2, (1+c.Siblings.Gain)/(1+float32(c.Siblings.Tried)/3)))
+	case fresh || a.Variety > 1 && a.Unvisited():
+		return (c.Gain + 0.4) / (tries + 0.5)
+	case c.Writes > 0 && c.Tries < repeatedWrites && (c.Verb != ui.Submit || c.Variant == input.Valid):
+		return (c.Gain + 0.25) / tries
+	case a.Tries > 0:
+		return (c.Gain/tries*c.Gain/tries*0.3 + 0.002) / float32(a.Tries)
+	case c.Predicted != extend.NoState:
+		return 0
+	case c.Link:
+		return (c.Gain + 0.03) / tries
+	}
+	return (c.Gain + 0.1) / tries
+}
+
+// promise is how much a kind of action tends to find, before anything is known of it.
+func promise(c *extend.Class) float32 {
+	var p float32
+	switch c.Verb {
+	case offer.Custom:
+		p = maxValue
+	case ui.Submit:
+		p = formPromise(c.Variant)
+	case ui.Click:
+		p = 1
+	case ui.DoubleClick, ui.Drag, ui.Upload:
+		p = 0.7
+	case ui.Type, ui.Select, ui.Check, ui.Slide:
+		// Sending the form sets its fields anyway.
+		if p = 0.6; c.InForm {
+			p = 0.12
+		}
+	case ui.Back, ui.Reload:
+		p = 0.1
+	default:
+		p = 0.4
+	}
+	if c.Destructive {
+		p *= destructiveFactor
+	}
+	return p
+}
+
+func formPromise(variant string) float32 {
+	switch {
+	case variant == input.Valid:
+		return 1.3
+	case variant == input.Empty || strings.HasPrefix(variant, input.Valid):
+		return 0.7
+	}
+	return 0.4
+}
+
+// minCost is what a step costs Rummage itself, and usualCost what an action that
+// was never timed is taken to cost, in seconds.
+const minCost, usualCost = 0.01, 0.03
+
+// cost is the expected seconds of one try of a class. One slow try says little,
+// as it may have met a busy machine.
+func cost(c *extend.Class) float32 {
+	return minCost + (float32(c.Took)/1e9+usualCost)/float32(c.Tries+1)
+}
