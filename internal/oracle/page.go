@@ -11,6 +11,9 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
+// Shows starts the message of each fault that is a line of the page.
+const Shows = "The page shows: "
+
 // pageFaults judges what the app shows. It reports a thing when it appears, not
 // at each step that it stays.
 func (j *judge) pageFaults(ctx context.Context, s *scene) []extend.Fault {
@@ -87,16 +90,16 @@ func (j *judge) lineFault(s *scene, line string) (extend.Fault, string) {
 		} else if stackLine.MatchString(match) {
 			cause = j.typed.place(here)
 		}
-		return fault(ErrorText, "The page shows: "+shortPaths(match), nil, ErrorText, cause), match
+		return fault(ErrorText, Shows+shortPaths(match), nil, ErrorText, cause), match
 	}
 	if len(line) < maxMessage && errorScreen.MatchString(line) && !s.wrong && !s.refused && !s.blocked && !s.interrupted && !s.isLabel(line) {
-		return fault(ErrorScreen, "The page shows: "+line, nil, ErrorScreen, j.typed.place(here)), line
+		return fault(ErrorScreen, Shows+line, nil, ErrorScreen, j.typed.place(here)), line
 	}
 	if value, label := shownValue(line); value != "" {
 		if label == "" {
 			label = j.typed.place(here)
 		}
-		return fault(BadValue, "The page shows: "+line, nil, BadValue, value, j.typed.mask(label)), value
+		return fault(BadValue, Shows+line, nil, BadValue, value, j.typed.mask(label)), value
 	}
 	return extend.Fault{}, ""
 }

@@ -42,7 +42,9 @@ func (j *judge) patternFaults(s *scene) []extend.Fault {
 			line = strings.TrimSpace(line)
 			match := re.FindString(line)
 			if match != "" && (s.Action.Verb == ui.Restart || !hasLine(s.Before.Text, line)) && !j.set.echoed(line, match) {
-				faults = append(faults, fault(Pattern, "The page shows: "+line, nil, Pattern, re.String(), j.typed.mask(match)))
+				f := fault(Pattern, Shows+line, nil, Pattern, re.String(), j.typed.mask(match))
+				f.Details = map[string]string{"pattern": re.String()}
+				faults = append(faults, f)
 				break
 			}
 		}
@@ -56,8 +58,10 @@ func (j *judge) slowFaults(s *scene) []extend.Fault {
 	for i := range s.After.Events {
 		e := &s.After.Events[i]
 		if x := e.Exchange; budget > 0 && e.Kind == ui.Response && !e.Foreign && x != nil && x.Took > budget && x.Status > 0 && x.Resource != "websocket" {
-			message := fmt.Sprintf("%s %s took %s; the budget is %s", x.Method, x.URL, x.Took.Round(time.Millisecond), budget)
-			faults = append(faults, fault(Slow, message, e, Slow, x.Method+" "+j.typed.place(x.URL)+operation(x.Request)))
+			message := fmt.Sprintf("%s %s took %s", x.Method, x.URL, x.Took.Round(time.Millisecond))
+			f := fault(Slow, message, e, Slow, x.Method+" "+j.typed.place(x.URL)+operation(x.Request))
+			f.Details = map[string]string{"budget": budget.String()}
+			faults = append(faults, f)
 		}
 	}
 	return faults

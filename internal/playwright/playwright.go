@@ -1,0 +1,162 @@
+// Package playwright writes findings and tours of the model as tests for
+// @playwright/test. Each file stands alone.
+package playwright
+
+import (
+	_ "embed"
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/oracle"
+	"github.com/rummage-test/rummage/ui"
+)
+
+//go:embed watch.js
+var watchSource string
+
+// Config is a playwright.config.js for a folder of exported tests.
+const Config = `import { defineConfig } from "@playwright/test";
+
+export default defineConfig({
+  // The tests change the data of one app.
+  workers: 1,
+  use: { launchOptions: { executablePath: process.env.RUMMAGE_BROWSER } },
+});
+`
+
+// A script is a test file being written.
+type script struct {
+	strings.Builder
+}
+
+func (s *script) line(format string, args ...any) {
+	_, _ = fmt.Fprintf(s, format+"\n", args...)
+}
+
+func newScript(target string) *script {
+	s := new(script)
+	s.line(`// Written by Rummage. RUMMAGE_TARGET names another copy of the app, and
+// RUMMAGE_STORAGE_STATE a file with a logged-in session.
+import { expect, test } from "@playwright/test";
+
+const target = process.env.RUMMAGE_TARGET ?? %s;
+test.use({ actionTimeout: 10_000, viewport: { width: 1280, height: 800 } });
+if (process.env.RUMMAGE_STORAGE_STATE) test.use({ storageState: process.env.RUMMAGE_STORAGE_STATE });`, str(target))
+	return s
+}
+
+func (s *script) begin(title string) {
+	s.line("\ntest(%s, async ({ page }) => {", str(title))
+	s.line("  const app = await watch(page, target);")
+	s.line("  await app.step(() => page.goto(target));")
+}
+
+func (s *script) finish() []byte {
+	return []byte(s.String() + "\n" + strings.Replace(watchSource, "export ", "", 1))
+}
+
+// Test returns a test that fails while the finding's fault exists, or nil if a
+// browser cannot see the fault.
+func Test(f *finding.Finding) []byte {
+	check, ok := assertionFor(f)
+	if !ok || slices.ContainsFunc(f.Trace.Steps, func(s finding.Step) bool { return s.Payload != nil }) {
+		return nil
+	}
+	s := newScript(f.Trace.Target)
+	s.begin(f.ID + " " + f.Message)
+	for i, step := range f.Trace.Steps {
+		if i == f.Trace.Len()-1 && check.before != "" {
+			s.line("  %s", check.before)
+		}
+		s.step(step.Action)
+	}
+	s.line("  await app.linger();\n  %s\n});", check.after)
+	return s.finish()
+}
+
+// Suite returns a test for each tour. It checks that each step can be taken and
+// leads to the route that it did, with no exception or 5xx but those of the findings.
+func Suite(target string, tours [][]finding.Step, findings []finding.Finding) []byte {
+	s := newScript(target)
+	var known []string
+	for i := range findings {
+		switch f := &findings[i]; f.Oracle {
+		case oracle.Exception, oracle.Rejection:
+			known = append(known, "  "+errorPattern(f.Message)+",\n")
+		case oracle.HTTP:
+			known = append(known, "  "+requestPattern(f)+",\n")
+		}
+		for _, symptom := range findings[i].Symptoms {
+			if symptom.Oracle == oracle.Exception || symptom.Oracle == oracle.Rejection {
+				known = append(known, "  "+errorPattern(symptom.Message)+",\n")
+			}
+		}
+	}
+	s.line("\n// These faults have tests of their own.\nconst known = [\n%s];", strings.Join(known, ""))
+	s.line("const fresh = (app) => [...app.errors, ...app.failedRequests.filter((r) => r.startsWith(\"5\"))].filter((e) => !known.some((k) => k.test(e)));")
+	for i, tour := range tours {
+		s.begin(fmt.Sprintf("tour %d: %s", i+1, finding.Say(tour[len(tour)-1].Action)))
+		for _, step := range tour {
+			s.step(step.Action)
+			if strings.HasPrefix(step.Location, "/") {
+				s.line("  await expect(app.page).toHaveURL(%s);", regex(`^[^/]+//[^/]+`+pathPattern(step.Location)+`(?:[?#]|$)`))
+			}
+		}
+		s.line("  expect(fresh(app)).toEqual([]);\n});")
+	}
+	return s.finish()
+}
+
+func (s *script) step(action ui.Action) {
+	s.line("  await test.step(%s, () => app.step(async () => {", str(finding.Say(action)))
+	if action.Dismiss {
+		s.line("    app.answer = false;")
+	} else if action.Reply != "" {
+		s.line("    app.answer = %s;", str(action.Reply))
+	}
+	for _, field := range action.Fields {
+		s.line("    await %s;", call(field))
+	}
+	s.line("    await %s;\n  }));", call(action))
+}
+
+// str returns a JavaScript string literal. No text of the app enters a test otherwise.
+func str(text string) string {
+	var out strings.Builder
+	encoder := json.NewEncoder(&out)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // A string cannot fail.
+	return strings.TrimSpace(out.String())
+}
+
+func regex(pattern string) string { return "new RegExp(" + str(pattern) + ")" }
+
+var digits = regexp.MustCompile(`\d+`)
+
+// loosely returns a pattern for a text with any numbers in place of its own.
+func loosely(text string) string {
+	return digits.ReplaceAllLiteralString(regexp.QuoteMeta(text), `\d+`)
+}
+
+// pathPattern matches a location's path with any value where it has an id.
+func pathPattern(location string) string {
+	if at := strings.Index(location, "://"); at > 0 {
+		_, location, _ = strings.Cut(location[at+3:], "/")
+		location = "/" + location
+	}
+	if at := strings.IndexAny(location, "?#"); at >= 0 {
+		location = location[:at]
+	}
+	segments := strings.Split(location, "/")
+	for i, segment := range segments {
+		if segments[i] = regexp.QuoteMeta(segment); segment != "" && identity.Route("/"+segment) != "/"+segment {
+			segments[i] = `[^/?#]+`
+		}
+	}
+	return strings.Join(segments, "/")
+}
