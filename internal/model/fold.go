@@ -194,6 +194,7 @@ func (g *graph) foldPair(s *step, id extend.ClassID, n int) {
 		}
 	})
 	switch {
+	case s.Missed:
 	case s.Asked && n > 0:
 		g.offer(from, g.dismissal(id), 1, s.from.view)
 	case s.Asked:

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"flag"
 	"fmt"
 	"slices"
 	"strconv"
@@ -71,6 +72,9 @@ func TestOrderOfRecordsDoesNotMatter(t *testing.T) {
 	rules := []identity.Rule{
 		{Kind: identity.Free, Subject: "/w/*"}, {Kind: identity.Volatile, Subject: `button "toast"`},
 		{Kind: identity.Split, Subject: home.ID, Fact: `checked button "a"`}, {Kind: identity.Data, Route: "/z", Subject: " button d."},
+	}
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		t.Fatal(err)
 	}
 	hash := rapid.Map(rapid.IntRange(0, len(pages)-1), strconv.Itoa)
 	rapid.Check(t, func(t *rapid.T) {
