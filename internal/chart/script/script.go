@@ -3,6 +3,7 @@
 package script
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -202,4 +203,18 @@ func (e *Engine) Explain(s *Script) (expected, actual string) {
 		expected = s.operator.String() + " " + expected
 	}
 	return expected, actual
+}
+
+// Parse returns the value of JSON text, or undefined if it is not JSON.
+func (e *Engine) Parse(text string) goja.Value {
+	// Valid also refuses the nesting that would make the engine's parser recurse without bound.
+	parse, ok := goja.AssertFunction(e.Get("JSON").ToObject(e.Runtime).Get("parse"))
+	if !ok || !json.Valid([]byte(text)) {
+		return goja.Undefined()
+	}
+	value, err := parse(goja.Undefined(), e.ToValue(text))
+	if err != nil {
+		return goja.Undefined()
+	}
+	return value
 }
