@@ -68,7 +68,7 @@ func JUnit(target string, cases []Case) []byte {
 			out.Failure = &junitReason{c.Failure, c.Class, c.Detail}
 		case c.Skipped != "":
 			suite.Skipped++
-			out.Skipped = &junitReason{Message: c.Skipped}
+			out.Skipped = &junitReason{Detail: c.Skipped}
 		}
 		suite.Cases = append(suite.Cases, out)
 	}
