@@ -9,7 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/internal/textfile"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -45,6 +47,14 @@ type Expected struct {
 	Signature string `json:"signature"`
 	// Late is set if the fault came by itself some time after the last step.
 	Late bool `json:"late,omitempty"`
+}
+
+// AnyFault, as the signature that a trace expects, is met by every fault.
+const AnyFault = "any"
+
+// Expect names a fault for a trace.
+func Expect(f extend.Fault) Expected {
+	return Expected{ID: oracle.ID(f.Signature), Oracle: f.Oracle, Message: f.Message, Signature: f.Signature}
 }
 
 // A Step is one action of a trace.

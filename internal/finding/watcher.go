@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/rummage-test/rummage/extend"
-	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -66,10 +65,7 @@ func EvidenceOf(fault extend.Fault, step extend.Step) Evidence {
 }
 
 func (c *Collector) newFinding(fault extend.Fault, step extend.Step, trail []Step) Finding {
-	id := oracle.ID(fault.Signature)
-	trace := Trace{
-		Format: TraceFormat, Target: c.options.Target, Origin: c.options.Origin, NeedsData: true,
-		Fault: Expected{ID: id, Oracle: fault.Oracle, Message: fault.Message, Signature: fault.Signature, Late: step.Action.Verb == ui.Observe},
-	}
-	return Finding{ID: id, Oracle: fault.Oracle, Signature: fault.Signature, Evidence: EvidenceOf(fault, step), Trace: trace.With(trail)}
+	trace := Trace{Format: TraceFormat, Target: c.options.Target, Origin: c.options.Origin, NeedsData: true, Fault: Expect(fault)}
+	trace.Fault.Late = step.Action.Verb == ui.Observe
+	return Finding{ID: trace.Fault.ID, Oracle: fault.Oracle, Signature: fault.Signature, Evidence: EvidenceOf(fault, step), Trace: trace.With(trail)}
 }

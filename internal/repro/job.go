@@ -90,7 +90,7 @@ func (j *job) find(ctx context.Context, own []finding.Step, pause func() bool) e
 		// The fault may come only sometimes, or only in real time.
 		return j.adopt(ctx, candidates[0], false)
 	}
-	if j.lab.Reset == nil && made.grounded(s.best.Steps) {
+	if j.lab.dirty() && made.grounded(s.best.Steps) {
 		j.keeps = made.grounded
 	}
 	s.keeps, s.pause, j.shrinker = j.keeps, pause, s
@@ -142,7 +142,7 @@ func (j *job) adopt(ctx context.Context, steps []finding.Step, shownInTrial bool
 func (j *job) accept(result *Result) {
 	j.confirmed, j.Evidence = result, result.Evidence
 	j.Trace = j.Trace.With(result.Steps)
-	j.Trace.Fault.Message, j.Trace.NeedsData = result.Evidence.Message, j.lab.Reset == nil
+	j.Trace.Fault.Message, j.Trace.NeedsData = result.Evidence.Message, j.lab.dirty()
 }
 
 // confirmAny replays a trace until it shows its fault, and counts the tries. With

@@ -19,7 +19,9 @@ type Lab struct {
 	// Tuned returns a faster driver for trying out candidates. It may be nil.
 	Tuned func(context.Context) (ui.Driver, error)
 	// Reset gives the drivers' app fresh data. It may be nil.
-	Reset     func(context.Context) error
+	Reset func(context.Context) error
+	// KeepsData is set if Reset may leave data behind, as restarting an app does.
+	KeepsData bool
 	NewOracle func() extend.Oracle
 
 	mu   sync.Mutex
@@ -103,6 +105,9 @@ func (l *Lab) play(ctx context.Context, driver ui.Driver, trace *finding.Trace, 
 	}
 	return &r.Result, err
 }
+
+// dirty reports whether a replay may meet data that it did not make.
+func (l *Lab) dirty() bool { return l.Reset == nil || l.KeepsData }
 
 // distrust makes the next replay start with a Reset. A link can change data too,
 // so a trace's first confirmation does not rely on having seen no write.

@@ -29,6 +29,7 @@ type Result struct {
 	// Others are the other faults that showed on the way.
 	Others []extend.Fault
 
+	fault extend.Fault
 	// before holds the observation in which each step was taken.
 	before   []*ui.Observation
 	pictures [][]byte
@@ -144,7 +145,7 @@ func (r *replay) try(ctx context.Context, step finding.Step) (reason string, err
 		return err.Error(), nil
 	case err != nil:
 		return "", err
-	case r.last.Has(ui.Relogin) && !r.Hit:
+	case r.last.Has(ui.Relogin) && !r.Hit && action.Verb != ui.Restart:
 		return "the app ended the session at this step", nil
 	}
 	r.Steps = append(r.Steps, finding.Step{Action: rename(before, action), Location: r.last.Observation.Location})
@@ -192,7 +193,7 @@ func (r *replay) do(ctx context.Context, action ui.Action) error {
 	}
 	for _, fault := range faults {
 		if r.matches(fault) || r.loose && slices.ContainsFunc(fault.Symptoms, r.matches) {
-			r.Hit, r.Evidence = true, finding.EvidenceOf(fault, step)
+			r.Hit, r.fault, r.Evidence = true, fault, finding.EvidenceOf(fault, step)
 		} else if !slices.ContainsFunc(r.Others, func(f extend.Fault) bool { return f.Signature == fault.Signature }) {
 			r.Others = append(r.Others, fault)
 		}
@@ -202,7 +203,7 @@ func (r *replay) do(ctx context.Context, action ui.Action) error {
 
 func (r *replay) matches(f extend.Fault) bool {
 	want := r.trace.Fault
-	return f.Signature == want.Signature || r.loose && f.Oracle == want.Oracle && f.Message == want.Message
+	return f.Signature == want.Signature || want.Signature == finding.AnyFault || r.loose && f.Oracle == want.Oracle && f.Message == want.Message
 }
 
 func (r *replay) ended() bool { return r.last.Has(ui.Crash, ui.Freeze, ui.Quit) }

@@ -246,8 +246,11 @@ func (l *Lab) Shrink(ctx, work context.Context, trace *finding.Trace) (_ *findin
 	}
 	j := job{lab: l, confirmed: first}
 	j.Trace = trace.With(first.Steps)
-	j.Trace.NeedsData = l.Reset == nil
-	if l.Reset == nil {
+	j.Trace.NeedsData = l.dirty()
+	if trace.Fault.Signature == finding.AnyFault {
+		j.Trace.Fault = finding.Expect(first.fault)
+	}
+	if l.dirty() {
 		j.keeps = madeIn(trace.Steps).grounded
 	}
 	for err == nil && !j.Shrunk && work.Err() == nil {
