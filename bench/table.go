@@ -46,6 +46,7 @@ func format(verb string, number float64) string {
 
 func decimal(number float64) string { return format("%.1f", number) }
 func ratio(a, b float64) string     { return format("%.2fx", a/b) }
+func percent(a, b float64) string   { return format("%.2f%%", 100*a/b) }
 
 func median(values []float64) float64 {
 	if len(values) == 0 {

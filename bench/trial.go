@@ -44,10 +44,17 @@ func (t trial) linesAt(at time.Duration) float64 {
 
 func (t trial) actionRate() float64 { return float64(t.Actions) / t.took.Seconds() }
 
+// folder makes the folder for a trial's details.
+func (b *bench) folder(app, tool string, seed int) (string, error) {
+	dir := filepath.Join(b.out, fmt.Sprintf("%s-%s-%d", app, tool, seed))
+	return dir, os.Mkdir(dir, 0o755)
+}
+
 // trial runs a tool for b.time. Its name must tell it from the suite's other tools.
 func (b *bench) trial(ctx context.Context, app subject.Subject, name string, with tool.Tool, seed int) (trial, error) {
-	t := trial{app: app.Name, tool: name, seed: seed, dir: filepath.Join(b.out, fmt.Sprintf("%s-%s-%d", app.Name, name, seed))}
-	if err := os.Mkdir(t.dir, 0o755); err != nil {
+	dir, err := b.folder(app.Name, name, seed)
+	t := trial{app: app.Name, tool: name, seed: seed, dir: dir}
+	if err != nil {
 		return t, err
 	}
 	fresh, err := app.Start(ctx)

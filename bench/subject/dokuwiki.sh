@@ -15,6 +15,9 @@ sed -i "s|'/var/lib/dokuwiki/data'|'./data'|" conf/dokuwiki.php
 (cd lib/plugins && rm -r extension popularity authad authldap authpdo)
 sed -i '/{{rss>/d' data/pages/wiki/syntax.txt
 
+# The installer would end on this page.
+cp data/pages/wiki/welcome.txt data/pages/start.txt
+
 rm conf/acl.auth.php conf/users.auth.php
 printf '*\t@ALL\t8\n' >conf/acl.auth.php
 php -r 'echo "admin:", password_hash("bench-password", PASSWORD_BCRYPT, ["cost" => 4]), ":Admin:admin@example.com:admin,user\n";' >conf/users.auth.php

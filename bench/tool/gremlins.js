@@ -1,5 +1,6 @@
 // Lets gremlins.js loose on every page, with changes that help it: most clicks go
-// to controls, it does not log out, it lets a navigation finish, and it leaves dead ends.
+// to controls, keys go to fields and are often Enter, it does not log out, it lets a
+// navigation finish, and it leaves dead ends.
 
 /**
  * @param {string} start the app's start page
@@ -47,13 +48,16 @@ function unleash(start, seed) {
     };
   };
 
+  const enter = 13;
+  const keyGenerator = () => (randomizer.bool() ? enter : randomizer.natural({ min: 3, max: 254 }));
+  const targetElement = () => randomizer.pickone([document.body, ...controls().filter((e) => e.matches("input, textarea"))]);
   const showAction = () => {};
   const clickTypes = [...Array(8).fill("click"), "dblclick", "mousedown", "mouseup", "mouseover"];
   const species = [
     gremlins.species.clicker({ clickTypes, positionSelector: aim, canClick, showAction }),
     gremlins.species.formFiller({ showAction }),
     gremlins.species.scroller({ showAction }),
-    gremlins.species.typer({ showAction }),
+    gremlins.species.typer({ keyGenerator, targetElement, showAction }),
   ].map(polite);
 
   addEventListener("DOMContentLoaded", () => {

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"context"
+	"flag"
+	"math"
+	"time"
+)
+
+func init() {
+	var logs bool
+	register(suite{
+		name: "race", about: "lines covered and faults found with default settings, against Bombadil and gremlins.js",
+		seconds: 60, apps: "dokuwiki,dokuwiki-admin,phpliteadmin,node-red", tools: "rummage,bombadil,gremlins",
+		flags: func(f *flag.FlagSet) { f.BoolVar(&logs, "logs", true, "give Rummage the path of the server's log") },
+		run: func(ctx context.Context, b *bench) error {
+			b.rummage.WatchLog = logs
+			all := b.trials(ctx)
+			b.printGrowth(all)
+			b.printRace(all)
+			b.printFaultCounts(all)
+			b.printFaults(all)
+			return nil
+		},
+	})
+}
+
+// gain is the median of the lines beyond the start page.
+func (all trials) gain(at time.Duration) float64 {
+	return all.median(func(t trial) float64 { return t.linesAt(at) - t.linesAt(0) })
+}
+
+// secondsTo is when the trial had covered so many lines, or +Inf if it never did.
+func (t trial) secondsTo(lines float64) float64 {
+	n := int(math.Ceil(lines))
+	if n > len(t.lines) {
+		return math.Inf(1)
+	}
+	if n < 1 {
+		return 0
+	}
+	return max(0, t.lines[n-1].Seconds())
+}
+
+// bestPeer returns the peer with the most lines on an app, or "" if none ran.
+func (b *bench) bestPeer(all trials, app string) (best string) {
+	most := -1.0
+	for _, name := range b.tools {
+		if lines := all.of(app, name).linesAt(b.time); peers[name] != nil && lines > most {
+			best, most = name, lines
+		}
+	}
+	return best
+}
+
+func (b *bench) printRace(all trials) {
+	t := newTable("Rummage against the best peer; gain is lines beyond the start page",
+		"app", "best peer", "its lines", "Rummage there at s", "its gain", "Rummage's gain", "ratio")
+	product, count := 1.0, 0.0
+	for _, app := range b.apps {
+		name := b.bestPeer(all, app.Name)
+		own, peer := all.of(app.Name, "rummage"), all.of(app.Name, name)
+		if own == nil || peer == nil {
+			continue
+		}
+		goal := peer.linesAt(b.time)
+		reached := own.median(func(t trial) float64 { return t.secondsTo(goal) })
+		when := decimal(reached)
+		if reached > b.time.Seconds() {
+			when = "never"
+		}
+		t.row(app.Name, name, goal, when, peer.gain(b.time), own.gain(b.time), ratio(own.gain(b.time), peer.gain(b.time)))
+		product, count = product*own.gain(b.time)/peer.gain(b.time), count+1
+	}
+	if count > 1 {
+		t.row("geometric mean", "", "", "", "", "", ratio(math.Pow(product, 1/count), 1))
+	}
+	t.print()
+}
+
+func (b *bench) printFaultCounts(all trials) {
+	header := []any{"tool"}
+	for _, app := range b.apps {
+		header = append(header, app.Name)
+	}
+	t := newTable("Distinct faults reported, real or not (median); the last column is apart from the rest",
+		append(header, "sum", "of Bombadil's", "log only")...)
+	shown := func(t trial) float64 { return float64(len(t.Faults)) }
+	logged := func(t trial) float64 { return float64(len(t.LogFaults)) }
+	sum := func(name string, count func(trial) float64) (n float64) {
+		for _, app := range b.apps {
+			n += all.of(app.Name, name).median(count)
+		}
+		return n
+	}
+	for _, name := range b.tools {
+		row := []any{name}
+		for _, app := range b.apps {
+			row = append(row, decimal(all.of(app.Name, name).median(shown)))
+		}
+		t.row(append(row, decimal(sum(name, shown)), ratio(sum(name, shown), sum("bombadil", shown)), decimal(sum(name, logged)))...)
+	}
+	t.print()
+}
