@@ -192,7 +192,7 @@ func (c *Collector) Suspects() []Finding {
 	var findings []Finding
 	for _, e := range c.order {
 		if f := e.Finding; !c.explained(e) {
-			f.Status, f.Accepted, f.Count = f.status(), c.options.Baseline.accepts(f.ID), max(f.Count, 1)
+			f.Status, f.Accepted, f.Count = f.status(), c.options.Baseline.Accepts(f.ID), max(f.Count, 1)
 			findings = append(findings, f)
 		}
 	}

@@ -196,7 +196,7 @@ func TestBaselineAsAnEditorSavesIt(t *testing.T) {
 	must(t, os.WriteFile(file, []byte("\ufeff{\"format\": 1,\r\n\r\n\"findings\": [{\"id\": \"FF\"}, {\"id\": \"aa \"}]}\r\n"), 0o600))
 	b, err := ReadBaseline(file)
 	must(t, err)
-	if !b.accepts("ff") || !b.accepts("aa") || b.accepts("bb") || b.Accept(Acceptance{ID: "aa"}) {
+	if !b.Accepts("ff") || !b.Accepts("aa") || b.Accepts("bb") || b.Accept(Acceptance{ID: "aa"}) {
 		t.Errorf("got %+v", b)
 	}
 }

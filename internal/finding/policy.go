@@ -93,7 +93,8 @@ func (b *Baseline) find(id string) (int, bool) {
 	return slices.BinarySearchFunc(b.Findings, id, func(a Acceptance, id string) int { return cmp.Compare(a.ID, id) })
 }
 
-func (b *Baseline) accepts(id string) bool {
+// Accepts reports whether the baseline, which may be nil, holds a finding.
+func (b *Baseline) Accepts(id string) bool {
 	if b == nil {
 		return false
 	}

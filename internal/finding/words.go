@@ -167,7 +167,7 @@ func (f *Finding) Describe(dir string) string {
 	for i := from; i < len(words); i++ {
 		lines = append(lines, fmt.Sprintf("%d. %s", i+1, words[i]))
 	}
-	lines = append(lines, f.evidence()...)
+	lines = append(lines, f.Lines()...)
 	if f.Why != "" && f.Hits == 0 {
 		lines = append(lines, "Replay:   "+f.Why)
 	}
@@ -179,12 +179,13 @@ func (f *Finding) Describe(dir string) string {
 	return strings.Join(lines, "\n")
 }
 
-func (f *Finding) evidence() []string {
-	lines := eventLines(f.Event)
-	for _, key := range slices.Sorted(maps.Keys(f.Details)) {
-		lines = append(lines, fmt.Sprintf("%-9s %s", key+":", oneLine(f.Details[key])))
+// Lines returns the evidence apart from its message, for a terminal.
+func (e *Evidence) Lines() []string {
+	lines := eventLines(e.Event)
+	for _, key := range slices.Sorted(maps.Keys(e.Details)) {
+		lines = append(lines, fmt.Sprintf("%-9s %s", key+":", oneLine(e.Details[key])))
 	}
-	for _, s := range f.Symptoms[:min(len(f.Symptoms), maxShownLines)] {
+	for _, s := range e.Symptoms[:min(len(e.Symptoms), maxShownLines)] {
 		lines = append(lines, "Also:     "+oneLine(s.Message)+" ("+s.Oracle+")")
 	}
 	return lines

@@ -19,16 +19,6 @@ import (
 //go:embed watch.js
 var watchSource string
 
-// Config is a playwright.config.js for a folder of exported tests.
-const Config = `import { defineConfig } from "@playwright/test";
-
-export default defineConfig({
-  // The tests change the data of one app.
-  workers: 1,
-  use: { launchOptions: { executablePath: process.env.RUMMAGE_BROWSER } },
-});
-`
-
 // A script is a test file being written.
 type script struct {
 	strings.Builder

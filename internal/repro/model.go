@@ -1,0 +1,57 @@
+package repro
+
+import (
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/model"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// HistoryOf returns the history that an inferred model holds.
+func HistoryOf(m *model.Model) History { return history{m} }
+
+type history struct{ model *model.Model }
+
+func (h history) Trail(id finding.StepID) []finding.Step {
+	return traceSteps(h.model.Trail(model.StepID(id)))
+}
+
+func (h history) Shortest(id finding.StepID) []finding.Step {
+	return traceSteps(h.model.Shortest(model.StepID(id)))
+}
+
+// Older writes are of no use to a trace, and a long run has very many.
+const maxWrites = 2000
+
+func (h history) Writes(id finding.StepID) (writes []Write) {
+	ids := h.model.Writes(model.StepID(id))
+	for _, id := range ids[max(0, len(ids)-maxWrites):] {
+		if past, ok := h.model.Past(id); ok {
+			writes = append(writes, Write{ID: finding.StepID(id), Action: past.Action})
+		}
+	}
+	return writes
+}
+
+// traceSteps leaves out the Restart that a way begins with, and its waits.
+func traceSteps(way []model.Past) []finding.Step {
+	if way == nil {
+		return nil
+	}
+	steps := []finding.Step{}
+	for _, past := range way {
+		if verb := past.Action.Verb; verb != ui.Restart && verb != ui.Observe {
+			steps = append(steps, finding.Step{Action: past.Action, Location: past.Location})
+		}
+	}
+	return steps
+}
+
+// Tours returns ways from the start that together cover the model's reliable transitions.
+func Tours(m *model.Model) (tours [][]finding.Step) {
+	for _, tour := range m.Tours() {
+		if steps := traceSteps(tour); len(steps) > 0 {
+			tours = append(tours, steps)
+		}
+	}
+	return tours
+}
