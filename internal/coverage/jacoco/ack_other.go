@@ -1,0 +1,7 @@
+//go:build !linux
+
+package jacoco
+
+import "net"
+
+func quickAck(net.Conn) {}
