@@ -51,7 +51,7 @@ func (Gremlins) Run(ctx context.Context, job Job) (Result, error) {
 	defer b.close()
 	script := fmt.Sprintf("%s\n;(() => {%s\nunleash(%q, %d)})()\n//# sourceURL=%s", library, hordeScript, job.App.URL, job.Seed, hordeFile)
 	err = errors.Join(
-		b.send("Page.addScriptToEvaluateOnNewDocument", params{"source": script}),
+		b.call("Page.addScriptToEvaluateOnNewDocument", params{"source": script}, new(any)),
 		b.send("Page.navigate", params{"url": job.App.URL}),
 	)
 	var faults []string
