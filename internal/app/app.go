@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/rummage-test/rummage/internal/hint"
 )
 
 // Settings says where the app is and how to run it.
@@ -128,6 +130,23 @@ func (p *Pool) Reset(ctx context.Context) error {
 	return nil
 }
 
+// Lost explains an app that stopped answering, with its last words if it has ended.
+func (p *Pool) Lost() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, in := range p.running {
+		if in.process == nil {
+			continue
+		}
+		select {
+		case <-in.process.Done():
+			return in.withOutput(errors.New("the app's `start:` command ended during the run"), in.output)
+		default:
+		}
+	}
+	return hint.Add(errors.New("the app stopped answering"), "See its own log for the cause. Once it is back, --resume continues the run.")
+}
+
 // Close stops the instances that the pool started for workers.
 func (p *Pool) Close() {
 	p.mu.Lock()
@@ -140,4 +159,3 @@ func (p *Pool) Close() {
 	}
 	wg.Wait()
 }
-

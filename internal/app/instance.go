@@ -28,6 +28,7 @@ type Instance struct {
 	// port is what PortPlaceholder stands for.
 	port    string
 	process *proc.Process
+	output  *stream
 	journal *journal
 }
 
@@ -92,14 +93,14 @@ func (in *Instance) start(ctx context.Context) error {
 		return hint.Add(fmt.Errorf("cannot start the app: something already answers at %s", in.settings.Redact(in.Target)),
 			"Stop it, or pass --start \"\" to explore what runs there.")
 	}
-	output := &stream{name: "start"}
-	in.journal.sources = append(in.journal.sources, output)
+	in.output = &stream{name: "start"}
+	in.journal.sources = append(in.journal.sources, in.output)
 	var err error
-	if in.process, err = in.run(in.settings.Start, output); err != nil {
+	if in.process, err = in.run(in.settings.Start, in.output); err != nil {
 		return fmt.Errorf("cannot run the `start:` command: %w", err)
 	}
 	if err := in.await(ctx, in.process.Done()); err != nil {
-		return in.withOutput(err, output)
+		return in.withOutput(err, in.output)
 	}
 	return nil
 }
@@ -156,7 +157,7 @@ func (in *Instance) request(ctx context.Context, method, address string) (int, e
 func (in *Instance) withOutput(err error, output *stream) error {
 	// A screenful, which holds the end of most stack traces.
 	const shown = 15
-	lines := strings.Split(strings.TrimSpace(clean(in.settings.Redact(string(output.read())))), "\n")
+	lines := strings.Split(strings.TrimSpace(clean(in.settings.Redact(string(output.last())))), "\n")
 	if lines[0] == "" || errors.Is(err, context.Canceled) {
 		return err
 	}

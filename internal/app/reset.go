@@ -32,10 +32,11 @@ func (in *Instance) resetKey() string {
 	return in.fill(in.settings.Reset) + " " + address
 }
 
-// HasOwnReset reports whether resetting this instance leaves the others alone.
-func (in *Instance) HasOwnReset() bool {
-	_, address := in.resetURL()
-	return strings.Contains(in.settings.Reset, PortPlaceholder) || address != "" && !strings.Contains(in.settings.Reset, address)
+// ResetsApart reports whether resetting one instance leaves the others alone: the
+// reset names the port, or is a path on the instance.
+func (p *Pool) ResetsApart() bool {
+	parts := resetRequest.FindStringSubmatch(strings.TrimSpace(p.settings.Reset))
+	return strings.Contains(p.settings.Reset, PortPlaceholder) || parts != nil && strings.HasPrefix(parts[2], "/")
 }
 
 // Reset restores the instance's data. It does nothing if the settings do not say how.

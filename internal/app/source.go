@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 )
 
@@ -22,7 +23,9 @@ type source interface {
 type stream struct {
 	name string
 	mu   sync.Mutex
-	data []byte
+	// data is the latest output, of which the last unread bytes are new.
+	data   []byte
+	unread int
 }
 
 func (s *stream) label() string { return s.name }
@@ -32,15 +35,23 @@ func (s *stream) Write(p []byte) (int, error) {
 	defer s.mu.Unlock()
 	s.data = append(s.data, p...)
 	s.data = s.data[max(0, len(s.data)-maxBurst):]
+	s.unread = min(s.unread+len(p), len(s.data))
 	return len(p), nil
 }
 
 func (s *stream) read() []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	data := s.data
-	s.data = nil
+	data := slices.Clone(s.data[len(s.data)-s.unread:])
+	s.unread = 0
 	return data
+}
+
+// last returns the latest output, read or not.
+func (s *stream) last() []byte {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.data)
 }
 
 // A logFile may not exist yet, and may be emptied or replaced at any time.

@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
@@ -38,11 +39,17 @@ type Audit struct {
 	leftFor string
 	// offered is set once the app has shown a control.
 	offered bool
+	// missed holds the required routes that have not been reached.
+	missed []route
 }
 
 // New returns an audit. In a read-only run, blocked writes are what was asked for.
-func New(readOnly bool) *Audit {
-	return &Audit{readOnly: readOnly, blocked: map[[2]string]*report.Blocked{}, reads: map[string]bool{}, writes: map[string]bool{}}
+func New(readOnly bool, required []string) *Audit {
+	a := &Audit{readOnly: readOnly, blocked: map[[2]string]*report.Blocked{}, reads: map[string]bool{}, writes: map[string]bool{}}
+	for _, text := range required {
+		a.missed = append(a.missed, route{text, routePattern(text)})
+	}
+	return a
 }
 
 type watched struct {
@@ -62,6 +69,9 @@ func (w watched) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 
 // See takes note of a step.
 func (a *Audit) See(action ui.Action, outcome ui.Outcome) {
+	if obs := outcome.Observation; obs != nil && obs.Status < http.StatusBadRequest {
+		a.Reach(obs.Location)
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.offered = a.offered || outcome.Observation != nil && len(outcome.Observation.Widgets) > 0
@@ -70,7 +80,7 @@ func (a *Audit) See(action ui.Action, outcome ui.Outcome) {
 		case e.Exchange == nil:
 		case e.Kind == ui.Blocked:
 			a.block(action, e)
-		case e.Kind == ui.Response && !e.Foreign && e.Exchange.Status > 0 && e.Exchange.Status < 400:
+		case e.Kind == ui.Response && !e.Foreign && e.Exchange.Status > 0 && e.Exchange.Status < http.StatusBadRequest:
 			a.ownWrites = a.ownWrites || e.Exchange.Writes()
 			a.ownReads = a.ownReads || e.Exchange.Writes() || e.Exchange.Resource == "api"
 		}

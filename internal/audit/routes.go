@@ -2,8 +2,8 @@ package audit
 
 import (
 	"fmt"
-	"iter"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -28,20 +28,26 @@ func routePattern(route string) *regexp.Regexp {
 	return regexp.MustCompile(`^` + pattern.String() + regexp.QuoteMeta(route[rest:]) + `/?([?#&].*)?$`)
 }
 
-// MissedRoutes returns a problem for each required route that no location matches.
-func MissedRoutes(required []string, locations iter.Seq[string]) []string {
+type route struct {
+	text    string
+	pattern *regexp.Regexp
+}
+
+// Reach takes note of a location at which the run has been.
+func (a *Audit) Reach(location string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.missed = slices.DeleteFunc(a.missed, func(r route) bool { return r.pattern.MatchString(location) })
+}
+
+// MissedRoutes returns a problem for each required route that was not reached.
+func (a *Audit) MissedRoutes() []string {
+	a.mu.Lock()
+	defer a.mu.Unlock()
 	var problems []string
-	for _, route := range required {
-		pattern, reached := routePattern(route), false
-		for location := range locations {
-			if reached = pattern.MatchString(location); reached {
-				break
-			}
-		}
-		if !reached {
-			problems = append(problems, fmt.Sprintf("the required route %s was not reached\n"+
-				"Check the login and the filters, or give the run more time.", route))
-		}
+	for _, r := range a.missed {
+		problems = append(problems, fmt.Sprintf("the required route %s was not reached\n"+
+			"Check the login and the filters, or give the run more time.", r.text))
 	}
 	return problems
 }

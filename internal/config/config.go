@@ -94,8 +94,9 @@ func (f *File) errorAt(line int, err error) error {
 
 // parse returns the file's only document, or nil if it has none.
 func (f *File) parse(text string) (ast.Node, error) {
-	// The parser counts a CRLF inside a comment or a block as two lines.
-	tokens := lexer.Tokenize(strings.ReplaceAll(text, "\r\n", "\n"))
+	// The parser counts a CRLF inside a comment or a block as two lines, and drops
+	// some last words that no line end follows.
+	tokens := lexer.Tokenize(strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\n") + "\n")
 	if err := f.checkNesting(tokens); err != nil {
 		return nil, err
 	}

@@ -128,3 +128,11 @@ func (d *Dir) Abandon() {
 		_ = os.Remove(path) // A folder that another run uses by now is not empty, and stays.
 	}
 }
+
+// Existing returns the folder at path if a run has taken it, or else nil.
+func Existing(path string) *Dir {
+	if _, err := os.Stat(filepath.Join(path, marker)); path == "" || err != nil {
+		return nil
+	}
+	return &Dir{Path: path}
+}

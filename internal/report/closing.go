@@ -94,21 +94,30 @@ func writeUnvisited(b *strings.Builder, reasons map[string]int) {
 }
 
 func writeVerdict(b *strings.Builder, s *Summary) {
-	switch failing := s.Failing(); {
-	case len(s.Findings) == 0 && len(s.Problems) > 0:
-		fmt.Fprintf(b, "\n%s\n", warn("No findings, but the app was not fully tested."))
-	case len(s.Findings) == 0:
-		fmt.Fprintf(b, "\n%s\n", good("No findings."))
-	case failing == len(s.Findings):
-		fmt.Fprintf(b, "\n%s\n", bad(Count(failing, "finding")))
-	default:
-		fmt.Fprintf(b, "\n%s, and %d marked * that do not fail the run\n", bold(Count(failing, "finding")), len(s.Findings)-failing)
-	}
+	failing := s.Failing()
 	for i := range s.Findings {
-		f, mark := &s.Findings[i], " "
-		if !f.Fails {
-			mark = "*"
+		if f := &s.Findings[i]; !f.Fails {
+			fmt.Fprintf(b, "  Not counted: %s %s (%s)\n", faint(f.ID), Line(f.Message, 50), f.Excuse)
 		}
-		fmt.Fprintf(b, " %s%s  %-11s %8s  %s\n", mark, faint(f.ID), f.Status, Count(f.Steps, "step"), Line(f.Message, 64))
+	}
+	switch {
+	case failing > 0:
+		fmt.Fprintf(b, "\n%s\n", bad(Count(failing, "finding")))
+	case len(s.Problems) > 0:
+		b.WriteString("\n")
+	case len(s.Findings) > 0:
+		fmt.Fprintf(b, "\n%s\n", good("No findings that fail the run."))
+	default:
+		fmt.Fprintf(b, "\n%s\n", good("No findings."))
+	}
+	needsData := false
+	for i := range s.Findings {
+		if f := &s.Findings[i]; f.Fails {
+			needsData = needsData || f.NeedsData
+			fmt.Fprintf(b, "  %s  %-11s %-8s  %s\n", faint(f.ID), f.Status, Count(f.Steps, "step"), Line(f.Message, 64))
+		}
+	}
+	if needsData {
+		fmt.Fprintln(b, faint("  A trace may depend on data that the app already had. With `reset:` it is checked on fresh data."))
 	}
 }

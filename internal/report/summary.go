@@ -2,9 +2,14 @@ package report
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
+
+	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/textfile"
 )
 
 const (
@@ -12,6 +17,8 @@ const (
 	SummaryFile = "summary.json"
 	// Format is the version of the summary's layout.
 	Format = 1
+	// Holds tens of thousands of findings.
+	maxSummary = 32 << 20
 )
 
 // A Summary is what a run did and found. Actions and Seconds are one process's
@@ -53,6 +60,10 @@ type Finding struct {
 	Trace string `json:"trace"`
 	// Fails is false for a finding that does not fail the run, such as one in the baseline.
 	Fails bool `json:"fails"`
+	// Excuse says why it does not.
+	Excuse string `json:"excuse,omitempty"`
+	// NeedsData is set if the trace may depend on data that the app had before.
+	NeedsData bool `json:"may_need_data,omitempty"`
 	// Description is the finding in full for a terminal: its steps, evidence and replay command.
 	Description string `json:"-"`
 }
@@ -76,6 +87,30 @@ func (s *Summary) Failing() int {
 		}
 	}
 	return n
+}
+
+// ErrUntested is wrapped by the error of a run with problems.
+var ErrUntested = errors.New("the app was not fully tested")
+
+// Err returns the run's problems as an error, or nil if it has none.
+func (s *Summary) Err() error {
+	if len(s.Problems) == 0 {
+		return nil
+	}
+	return fmt.Errorf("%w: %s", ErrUntested, strings.Join(s.Problems, "\nAlso, "))
+}
+
+// Read returns the summary in a run's folder.
+func Read(dir string) (s Summary, err error) {
+	path := filepath.Join(dir, SummaryFile)
+	data, err := textfile.Read(path, maxSummary)
+	if err != nil {
+		return s, err
+	}
+	if err := json.Unmarshal(data, &s); err != nil || s.Format != Format {
+		return s, hint.Add(fmt.Errorf("%s is damaged, or not of format %d", path, Format), "Delete it, and `rummage report` writes it again.")
+	}
+	return s, nil
 }
 
 // Write saves the summary in a run's folder. A reader never sees half of it.

@@ -2,13 +2,23 @@
 package report
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 )
 
 // Text makes text from an app safe for a terminal: control characters other than
 // line feeds and tabs, and marks that reorder text, become a replacement character.
+// What a CI service would take for a command in its log is broken up.
 func Text(s string) string {
+	return ciCommand.ReplaceAllStringFunc(printable(s), func(start string) string {
+		return start[:len(start)-1] + " " + start[len(start)-1:]
+	})
+}
+
+var ciCommand = regexp.MustCompile(`(?m)^[ \t]*::|##(vso|teamcity)?\[`)
+
+func printable(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch {
 		case r == '\r':

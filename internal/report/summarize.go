@@ -1,0 +1,46 @@
+package report
+
+import (
+	"net/url"
+	"strings"
+
+	"github.com/rummage-test/rummage/internal/explore"
+	"github.com/rummage-test/rummage/internal/finding"
+)
+
+// Summarize returns the part of a summary that the store holds, for the run's folder dir.
+func Summarize(target string, run *explore.Run, findings []finding.Finding, policy finding.Policy, dir string) Summary {
+	target, _, _ = strings.Cut(target, " ")
+	size := run.Model().Size()
+	s := Summary{
+		Format: Format, Target: target, Actions: size.Actions, TotalActions: size.Actions,
+		States: size.States, Transitions: size.Transitions, Unvisited: size.Unvisited,
+		UnvisitedReasons: map[string]int{}, Findings: Findings(target, findings, policy, dir),
+	}
+	for _, left := range run.Unvisited() {
+		s.UnvisitedReasons[left.Reason]++
+	}
+	return s
+}
+
+// Findings returns findings in the form of a summary.
+func Findings(target string, findings []finding.Finding, policy finding.Policy, dir string) []Finding {
+	list := make([]Finding, len(findings))
+	for i, f := range findings {
+		list[i] = Finding{
+			ID: f.ID, Oracle: f.Oracle, Message: f.Message, URL: absolute(target, f.Location), Count: f.Count,
+			Status: string(f.Status), Steps: f.Trace.Len(), Trace: f.TracePath(),
+			Fails: policy.Fails(f), Excuse: policy.Excuse(f), NeedsData: f.Trace.NeedsData, Description: f.Describe(dir),
+		}
+	}
+	return list
+}
+
+// absolute puts the target's origin in front of a location that has none.
+func absolute(target, location string) string {
+	u, err := url.Parse(target)
+	if err != nil || u.Host == "" || !strings.HasPrefix(location, "/") {
+		return location
+	}
+	return u.Scheme + "://" + u.Host + location
+}
