@@ -57,6 +57,9 @@ type Locator struct {
 	Context string `json:"context,omitempty"`
 	// Frame names the embedded document that holds the widget, if any.
 	Frame string `json:"frame,omitempty"`
+	// OnHover marks a widget that may show only while the pointer rests on an
+	// ancestor of it. A driver does that hovering on its way to the widget.
+	OnHover bool `json:"onHover,omitempty"`
 }
 
 // A Widget is one control. A driver reports every control that a person could

@@ -1,0 +1,166 @@
+package chromium
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
+	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// A page's process grows with use. A new context costs a cold cache, which is
+// little when it is spread over this many steps.
+const stepsPerContext = 2000
+
+func (d *Driver) restart(ctx context.Context) error {
+	err := d.reset(ctx)
+	if err != nil && ctx.Err() == nil {
+		// The page may have frozen, or the browser died, since the last step.
+		d.usable = false
+		err = d.reset(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	b := d.browsing
+	b.locked(func() { b.step = stepLog{began: time.Now()} })
+	failure, err := d.navigate(ctx, d.site.start)
+	if err != nil || failure == "" {
+		return err
+	}
+	return d.startFailure(failure)
+}
+
+// reset leaves an empty tab that holds the session and nothing else.
+func (d *Driver) reset(ctx context.Context) error {
+	reusable := d.usable && !d.site.options.Stock && d.steps-d.born < stepsPerContext
+	if b := d.browsing; reusable {
+		// A service worker would answer in place of the blank page.
+		b.locked(func() { reusable = !b.hasServiceWorker && b.ended == "" })
+	}
+	var used []string
+	if reusable {
+		b := d.browsing
+		b.locked(func() {
+			for len(b.windows) > 1 {
+				b.windows[1].close()
+			}
+			used = slices.Sorted(maps.Keys(b.origins))
+		})
+	} else {
+		_ = d.Close()
+		b, err := openBrowsing(ctx, d.site)
+		if err != nil {
+			return err
+		}
+		d.browsing, d.born = b, d.steps
+	}
+	return d.restoreSession(ctx, used)
+}
+
+// startFailure explains why the app's first page did not come.
+func (d *Driver) startFailure(failure string) error {
+	b := d.browsing
+	var blocked *logEntry
+	b.locked(func() {
+		if i := slices.IndexFunc(b.step.entries, func(e *logEntry) bool { return e.Kind == ui.Blocked }); i >= 0 {
+			blocked = b.step.entries[i]
+		}
+		if b.step.gaveUp {
+			failure = timedOut
+		}
+	})
+	switch {
+	case strings.Contains(failure, "ERR_HTTP_RESPONSE_CODE_FAILURE") || strings.Contains(failure, "ERR_INVALID_AUTH_CREDENTIALS"):
+		return nil // an answer with no body, which the observation's status tells
+	case blocked != nil:
+		return fmt.Errorf("%s leads to %s, which is %s", b.origin, b.location(blocked.Exchange.URL), blocked.Message)
+	case strings.Contains(failure, "ERR_CERT_"):
+		return hint.Add(fmt.Errorf("the certificate of %s is not trusted: %s", b.origin, failure), "If it is your own self-signed certificate, pass --insecure.")
+	case strings.Contains(failure, "ERR_SSL_PROTOCOL_ERROR"):
+		return hint.Add(fmt.Errorf("%s does not speak TLS", b.origin), "Try http:// in place of https://.")
+	case strings.Contains(failure, "ERR_UNSAFE_PORT"):
+		return hint.Add(fmt.Errorf("browsers refuse the port of %s", b.origin), "Serve the app on another port.")
+	case strings.Contains(failure, "ERR_ABORTED"):
+		return hint.Add(fmt.Errorf("%s answers with a download or with no content", b.options.Vault.Redact(b.start)), "Give the URL of a page.")
+	}
+	return d.unreachable(failure)
+}
+
+// navigate sends the window in use to a URL, and returns why it got no document there.
+func (d *Driver) navigate(ctx context.Context, address string) (failure string, err error) {
+	b := d.browsing
+	w := b.window()
+	if w == nil {
+		return "", errEnded
+	}
+	var result struct {
+		Failure string `json:"errorText"`
+	}
+	err = b.await(ctx, w.Send("Page.navigate", args{"url": address}), &result)
+	return result.Failure, err
+}
+
+func (d *Driver) open(ctx context.Context, location string) error {
+	address := location
+	if !strings.Contains(strings.SplitN(location, "?", 2)[0], "://") || strings.HasPrefix(location, "/") {
+		address = d.site.origin + "/" + strings.TrimPrefix(location, "/")
+	}
+	if strings.HasPrefix(address, "about:") || !d.site.explores(address) {
+		return fmt.Errorf("%w: %s is outside the app", ui.ErrMissed, d.site.location(address))
+	}
+	_, err := d.navigate(ctx, address)
+	if _, refused := errors.AsType[*devtools.Error](err); refused {
+		return fmt.Errorf("%w: %s is not an address", ui.ErrMissed, d.site.location(address))
+	}
+	return err
+}
+
+type navigationHistory struct {
+	Current int `json:"currentIndex"`
+	Entries []struct {
+		ID int `json:"id"`
+	} `json:"entries"`
+}
+
+// back goes to the page before, or closes a pop-up that has none.
+func (d *Driver) back(ctx context.Context) error {
+	b, w := d.browsing, d.views[0].target
+	var past navigationHistory
+	if err := b.await(ctx, w.Send("Page.getNavigationHistory", nil), &past); err != nil {
+		return d.missIfOvertaken(err)
+	}
+	if past.Current > 0 {
+		return d.traverse(ctx, w, "Page.navigateToHistoryEntry", args{"entryId": past.Entries[past.Current-1].ID})
+	}
+	var err error
+	b.locked(func() {
+		if slices.Index(b.windows, w) > 0 {
+			w.close()
+		} else {
+			err = fmt.Errorf("%w: there is no page to go back to", ui.ErrMissed)
+		}
+	})
+	return err
+}
+
+// traverse sends a command that returns before its navigation has begun.
+func (d *Driver) traverse(ctx context.Context, w *target, method string, parameters args) error {
+	d.browsing.locked(func() { w.main.requested = time.Now() })
+	return d.missIfOvertaken(d.browsing.await(ctx, w.Send(method, parameters), nil))
+}
+
+// missIfOvertaken turns the failure of a command whose document has gone into a miss.
+func (d *Driver) missIfOvertaken(err error) error {
+	if err != nil && (d.browsing.overtaken(err) || errors.Is(err, errPageScript)) {
+		return cmp.Or(d.browsing.failure(), fmt.Errorf("%w: its page has gone", ui.ErrMissed))
+	}
+	return err
+}

@@ -1,0 +1,98 @@
+// Watches the document change, shadow trees included, and keeps it from leaving the browser.
+
+import { listen, wrap } from "./builtins.js";
+import { LOCAL_MS } from "./io.js";
+import { holdUntil, stir, work } from "./work.js";
+
+export const changes = {
+  /** Whether the document changed after the latest observation. */
+  dirty: true,
+  /** Whether another document is about to replace this one. */
+  leaving: false,
+  /** Whether the app asked to be told what scrolls into view. */
+  watchesView: false,
+  /** @type {Set<Element>} fields that the browser's own validation turned down */
+  invalid: new Set(),
+};
+
+/** @type {WeakMap<Element, ShadowRoot>} */
+const closedRoots = new WeakMap();
+
+/** @param {Element} el */
+export function shadowOf(el) {
+  return el.shadowRoot ?? closedRoots.get(el);
+}
+
+/** @param {any} node */
+function awaitLoad(node) {
+  const script = node.localName === "script" && node.src && /^(|module|.*javascript)$/.test(node.type) && !node.noModule;
+  if (script && document.readyState !== "loading") holdUntil(node, ["load", "error"], LOCAL_MS);
+}
+
+const mutations = new MutationObserver((records) => {
+  changes.dirty = true;
+  stir();
+  for (let i = 0; i < records.length; i++) {
+    const { target, addedNodes } = records[i];
+    if (target === document.head || target === document.body) for (const node of addedNodes) awaitLoad(node);
+  }
+});
+const startWatching = mutations.observe.bind(mutations);
+/** @type {WeakSet<Node>} */
+const watched = new WeakSet();
+
+/** @param {Document | ShadowRoot} root */
+export function watch(root) {
+  if (watched.has(root)) return;
+  watched.add(root);
+  startWatching(root, { subtree: true, childList: true, attributes: true, characterData: true });
+  listen(root, "input", () => changes.invalid.clear());
+  listen(root, "invalid", (event) => changes.invalid.add(event.target));
+}
+
+// The parser's own insertions are of no interest, and are many.
+if (document.readyState === "loading") listen(document, "readystatechange", () => watch(document));
+else watch(document);
+
+wrap(Element.prototype, "attachShadow", (call, host) => {
+  const root = call();
+  closedRoots.set(host, root);
+  watch(root);
+  return root;
+});
+
+for (const kind of [IntersectionObserver, ResizeObserver]) {
+  wrap(kind.prototype, "observe", (call) => {
+    work.needsFrame = true;
+    changes.watchesView ||= kind === IntersectionObserver;
+    return call();
+  });
+}
+
+// The event follows its navigation within a task or two.
+const HASH_CHANGE_MS = 100;
+
+const navigations = Reflect.get(window, "navigation");
+if (navigations) {
+  listen(navigations, "navigate", (event) => {
+    if (!/^(https?|about|blob|data|javascript):/.test(event.destination.url)) event.preventDefault();
+    else if (event.hashChange) holdUntil(window, ["hashchange"], HASH_CHANGE_MS);
+    else if (!event.destination.sameDocument) changes.leaving = true;
+    stir();
+  }, {});
+}
+
+// These would block the page or resize it, and neither shows the app anything.
+wrap(window, "print", () => {});
+wrap(Element.prototype, "requestFullscreen", async () => {});
+wrap(Element.prototype, "requestPointerLock", async () => {});
+
+// A move through the history starts in the browser's other process, a little later.
+const TRAVERSAL_MS = 300;
+
+for (const name of ["back", "forward", "go"]) {
+  wrap(History.prototype, name, (call) => {
+    holdUntil(window, ["popstate", "pagehide"], TRAVERSAL_MS);
+    return call();
+  });
+}

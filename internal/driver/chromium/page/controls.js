@@ -1,0 +1,200 @@
+// Decides which elements are controls, and what can be done to each.
+
+import { attr, words } from "./builtins.js";
+import { CLICK, CONTEXT, DOUBLE, DOWN, DROP, HOVER, KEY, MOVE, readHandler } from "./listeners.js";
+import { nearest, rectOf } from "./tree.js";
+
+/** @typedef {import("./tree.js").Box} Box */
+/** @typedef {import("./tree.js").Tree} Tree */
+
+/**
+ * @typedef {object} Control
+ * @property {Box} box
+ * @property {Box} handle what a pointer aims at: the box, or the label of a hidden field
+ * @property {string} role
+ * @property {string[]} verbs
+ * @property {string[]} keys
+ * @property {boolean} field whether it takes a value
+ * @property {boolean} drop
+ * @property {string} obstacle
+ * @property {number} form as in ui.Widget
+ * @property {boolean} submits
+ */
+
+const inputRoles = new Map([
+  ["checkbox", "checkbox"], ["radio", "radio"], ["range", "slider"], ["file", "file"],
+  ["submit", "button"], ["button", "button"], ["reset", "button"], ["image", "button"],
+]);
+const clickRoles = words("button link tab menuitem menuitemcheckbox menuitemradio option treeitem combobox");
+const checkRoles = words("checkbox radio switch");
+const roleKeys = new Map([["slider", ["ArrowRight", "ArrowLeft"]], ["spinbutton", ["ArrowUp", "ArrowDown"]], ["combobox", ["ArrowDown"]]]);
+
+/** @param {Box} box */
+function isEditor(box) {
+  return box.el.hasAttribute("contenteditable") && box.el.isContentEditable && !box.parent?.el.isContentEditable;
+}
+
+/**
+ * Returns the role of an element that is a control by its kind, or "".
+ * @param {Box} box
+ */
+function controlRole(box) {
+  const { el, tag, role } = box;
+  if (tag === "input") return el.type === "checkbox" && role === "switch" ? role : (inputRoles.get(el.type) ?? (el.readOnly && role === "combobox" ? role : "textbox"));
+  if (tag === "select") return el.multiple || el.size > 1 ? "listbox" : "combobox";
+  if (tag === "textarea" || isEditor(box)) return "textbox";
+  if (role && (clickRoles.has(role) || checkRoles.has(role) || roleKeys.has(role))) return role;
+  if (tag === "button" || tag === "summary") return "button";
+  return (tag === "a" || tag === "area") && el.hasAttribute("href") ? "link" : "";
+}
+
+/**
+ * @param {Box} box
+ * @param {string} role
+ */
+function basicVerbs(box, role) {
+  if (role === "textbox") return !box.el.readOnly ? ["type"] : box.ears.bits & (CLICK | DOWN) ? ["click"] : [];
+  if (box.tag === "select") return ["select"];
+  if (checkRoles.has(role)) return ["check"];
+  if (role === "slider") return ["slide"];
+  return role === "file" ? ["upload"] : role === "spinbutton" ? [] : ["click"];
+}
+
+/**
+ * Reports whether a click on an element with no role is meant to do something. A
+ * listener on a container is usually there for the controls inside it.
+ * @param {Box} box
+ */
+function takesClicks(box) {
+  const { ears, parent } = box;
+  if (box.tag === "label" && box.el.control) return false;
+  const hand = box.pointer && !parent?.pointer;
+  if (ears.bits & (CLICK | DOWN)) {
+    if (hand || (ears.sure & CLICK && (box.controls === 0 || box.tag === "tr" || box.tag === "li"))) return true;
+    if (box.controls === 0) return (ears.bits & CLICK) !== 0 || !grabs(box);
+  }
+  return box.heard && box.controls === 0 && (hand || box.el.hasAttribute("data-action"));
+}
+
+/** @param {Box} box */
+function grabs(box) {
+  return /^(move|grab|all-scroll|.*-resize)$/.test(box.style.cursor);
+}
+
+/** @param {Box} box */
+function isDraggable(box) {
+  if (box.el.getAttribute("draggable") === "true" || /\bui-(draggable|sortable)-handle\b/.test(box.classes)) return true;
+  if (box.ears.bits & DOWN) return grabs(box) || (box.controls === 0 && ((box.ears.bits & MOVE) !== 0 || /drag/i.test(box.classes + box.id)));
+  return box.heard && box.children.length < 5 && grabs(box) && box.parent !== null && !grabs(box.parent);
+}
+
+/**
+ * Reports whether hovering is likely to show more than a tooltip.
+ * @param {Box} box
+ * @param {boolean} clicks
+ */
+function opensOnHover(box, clicks) {
+  const hidesChild = box.el.childElementCount > box.children.length && box.tag !== "select" && box.tag !== "svg";
+  return hidesChild || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1);
+}
+
+/**
+ * @param {Box} box
+ * @param {string[]} verbs
+ */
+function addRareVerbs(box, verbs) {
+  const { bits, sure } = box.ears;
+  const meant = box.controls <= 1 ? bits : sure;
+  if (meant & DOUBLE) verbs.push("doubleclick");
+  if (bits & CONTEXT) verbs.push("rightclick");
+  if (bits & HOVER && opensOnHover(box, verbs.length > 0)) verbs.push("hover");
+  if (isDraggable(box)) verbs.push("drag");
+}
+
+/**
+ * Returns the keys that handlers name in their source.
+ * @param {any[]} handlers
+ */
+export function keysNamedBy(handlers) {
+  return [...new Set(handlers.flatMap((handler) => readHandler(handler).keys))];
+}
+
+/**
+ * @param {Box} box
+ * @param {string} role
+ */
+function keysOf(box, role) {
+  const byRole = box.tag === "select" || box.el.type === "range" ? undefined : roleKeys.get(role === "textbox" ? box.role : role);
+  if (!(box.ears.bits & KEY) || (box.el.tabIndex < 0 && role !== "textbox")) return byRole ?? [];
+  const named = keysNamedBy(box.ears.keyHandlers);
+  if (byRole) return byRole;
+  if (role === "textbox") return named.filter((key) => key === "Escape" || key === "ArrowDown" || (key === "Enter" && box.tag !== "input"));
+  if (role) return named.filter((key) => key === "Delete");
+  return named.length > 0 ? named : ["Enter", "ArrowDown", "ArrowRight"];
+}
+
+/**
+ * Returns what a person would aim at to work a field that may be styled away.
+ * @param {Tree} tree
+ * @param {Box} box
+ */
+function handleOf(tree, box) {
+  if (box.tag !== "input" || !/^(checkbox|radio|file)$/.test(box.el.type)) return box;
+  const { width, height, right } = rectOf(box);
+  if (width > 2 && height > 2 && right > 0 && !box.invisible && box.style.pointerEvents !== "none") return box;
+  const label = Array.from(box.el.labels ?? [], (el) => tree.boxOf.get(el)).find(Boolean);
+  return label ?? (box.el.type === "file" ? box.parent : null) ?? box;
+}
+
+/**
+ * @param {Tree} tree
+ * @param {Box} box
+ * @returns {Control | null}
+ */
+function controlOf(tree, box) {
+  if (box.tag === "html" || box.tag === "body") return null;
+  let role = controlRole(box);
+  if (!role && !box.ears.bits && !box.heard && !box.el.draggable) return null;
+  // The parts of a link or button are not controls of their own.
+  if (!role && !(box.ears.bits & (CLICK | DOUBLE)) && box.parent?.pointer && box.pointer && !box.el.hasAttribute("draggable")) return null;
+  const verbs = role ? basicVerbs(box, role) : takesClicks(box) ? ["click"] : [];
+  if (role !== "textbox" && role !== "slider") addRareVerbs(box, verbs);
+  const keys = keysOf(box, role);
+  if (keys.length > 0) verbs.push("press");
+  const drop = (box.ears.bits & DROP) !== 0 || /\bui-droppable\b/.test(box.classes);
+  if (verbs.length === 0 && !drop) return null;
+  const handle = handleOf(tree, box);
+  if (handle.invisible) return null;
+  const field = /^(type|select|check|slide|upload)$/.test(verbs[0] ?? "") || role === "textbox";
+  role ||= box.role && box.role !== "presentation" && box.role !== "none" ? box.role : "generic";
+  return { box, handle, role, verbs, keys, field, drop, obstacle: isDisabled(box) ? "disabled" : "", form: 0, submits: false };
+}
+
+/** @param {Box} box */
+export function isDisabled(box) {
+  return box.el.matches(":disabled") || attr(box.el, "aria-disabled") === "true" || /(^|\s)disabled(\s|$)/.test(box.classes);
+}
+
+// More controls than this are more rows of the same.
+const MAX_CONTROLS = 2000;
+
+/**
+ * Returns the controls in reading order, and counts them in their ancestors.
+ * @param {Tree} tree
+ */
+export function findControls(tree) {
+  /** @type {Control[]} */
+  const found = [];
+  for (let i = tree.boxes.length - 1; i >= 0; i--) {
+    const box = tree.boxes[i];
+    const control = controlOf(tree, box);
+    const part = control?.role === "generic" && nearest(box.parent, (b) => b.tag === "button" || (b.tag === "a" && b.el.hasAttribute("href")) || isEditor(b));
+    if (control && !(part && !(box.ears.bits & CLICK))) {
+      found.push(control);
+      box.controls++;
+    }
+    if (box.parent) box.parent.controls += box.controls;
+  }
+  found.sort((a, b) => a.box.order - b.box.order);
+  return found.length > MAX_CONTROLS ? [...found.slice(0, MAX_CONTROLS * 0.9), ...found.slice(-MAX_CONTROLS * 0.1)] : found;
+}

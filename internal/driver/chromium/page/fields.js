@@ -1,0 +1,117 @@
+// Reads what a field takes, what it holds, and what the app says against it.
+
+import { attr, line } from "./builtins.js";
+import { changes } from "./changes.js";
+import { referenced, textOf } from "./names.js";
+import { inside, rectOf } from "./tree.js";
+
+/** @typedef {import("./tree.js").Box} Box */
+/** @typedef {import("./tree.js").Tree} Tree */
+/** @typedef {import("./controls.js").Control} Control */
+
+// Enough for every country. Options beyond these are more of the same.
+const MAX_OPTIONS = 300;
+
+const errorClass = /(^|[\s_-])(errors?|invalid|danger|err)($|[\s_-])|[a-z](Error|Invalid)/;
+
+/**
+ * Returns the enabled options of a select.
+ * @param {import("./builtins.js").El} el
+ */
+export function optionsOf(el) {
+  const found = [];
+  for (let i = 0; i < el.options.length && found.length < MAX_OPTIONS; i++) {
+    const option = el.options[i];
+    if (!option.matches(":disabled") && !option.hidden) found.push(option);
+  }
+  return found;
+}
+
+/**
+ * Reports whether a box looks like an error message. Neither its class nor its role
+ * is enough: both are also found on containers of controls and on good news.
+ * @param {Box} box
+ */
+export function isComplaint(box) {
+  if (!box.classes && !box.role && !box.id) return false;
+  const marked = errorClass.test(box.classes) || errorClass.test(box.id);
+  if (!marked && box.role !== "alert") return false;
+  if (box.controls > 1 || box.invisible || box.tag === "label" || box.tag === "button" || box.tag === "a" || box.tag === "table") return false;
+  if (box.controls === 1 && box.el.querySelector("input,select,textarea")) return false;
+  if (!marked && /success|info|status/i.test(box.classes)) return false;
+  return textOf(box).length > 1 && rectOf(box).height > 0 && box.style.opacity !== "0" && (marked || soundsWrong(box));
+}
+
+/** @param {Box} box */
+function soundsWrong(box) {
+  const [red, green, blue] = box.style.color.split(/[^\d.]+/).slice(1).map(Number);
+  return (red > green * 1.5 && red > blue * 1.5) || /invalid|error|required|must|wrong|incorrect|fail|please|cannot|not |already|too /i.test(textOf(box));
+}
+
+// A message stands at most this many levels from its field.
+const GROUP_LEVELS = 3;
+
+/**
+ * @param {Tree} tree
+ * @param {Box} box
+ */
+function rejectionOf(tree, box) {
+  const { el } = box;
+  if (changes.invalid.has(el) && el.validationMessage) return { rejected: true, complaint: line(el.validationMessage, 200) };
+  // Some frameworks mark every empty required field from the start.
+  const untouched = /\bng-(pristine|untouched)\b/.test(box.classes);
+  let rejected = attr(el, "aria-invalid") === "true" || (!untouched && errorClass.test(box.classes));
+  const described = [...referenced(el, "aria-errormessage"), ...referenced(el, "aria-describedby")].flatMap((e) => tree.boxOf.get(e) ?? []);
+  let message = described.find(isComplaint) ?? (rejected ? described.find(textOf) : undefined);
+  let group = box;
+  for (let level = 0; level < GROUP_LEVELS && group.parent?.controls === 1 && group.parent.tag !== "form"; level++) {
+    group = group.parent;
+    rejected ||= !untouched && errorClass.test(group.classes);
+  }
+  message ??= inside(tree, group).find(isComplaint);
+  const next = group.parent?.children[group.parent.children.indexOf(group) + 1];
+  if (!message && next && isComplaint(next)) message = next;
+  return rejected || message ? { rejected: true, complaint: message && textOf(message) } : undefined;
+}
+
+/**
+ * Returns a control's ui.Input.
+ * @param {Tree} tree
+ * @param {Control} control
+ */
+export function inputOf(tree, { box, role }) {
+  const { el, tag } = box;
+  const native = tag === "input" || tag === "select" || tag === "textarea";
+  const text = (/** @type {string} */ name) => el.getAttribute(name) || undefined;
+  return {
+    type: tag === "input" ? el.type : native ? tag : role === "textbox" ? "richtext" : role === "slider" ? "range" : role === "radio" ? role : "checkbox",
+    required: el.required || attr(el, "aria-required") === "true" || undefined,
+    pattern: text("pattern"),
+    min: text("min") ?? text("aria-valuemin"),
+    max: text("max") ?? text("aria-valuemax"),
+    step: text("step"),
+    minLength: el.minLength > 0 ? el.minLength : undefined,
+    maxLength: el.maxLength > 0 ? el.maxLength : undefined,
+    autocomplete: text("autocomplete"),
+    inputMode: text("inputmode"),
+    placeholder: text("placeholder"),
+    accept: text("accept"),
+    options: tag === "select" ? optionsOf(el).map((option) => ({ value: option.value, label: line(option.label) })) : undefined,
+    ...rejectionOf(tree, box),
+  };
+}
+
+/** @param {Control} control */
+export function valueOf({ box, role }) {
+  const { el } = box;
+  if (el.type === "password") return "";
+  if (el.type === "file") return el.files?.[0]?.name ?? "";
+  if (el.type === "checkbox" || el.type === "radio") return line(attr(el, "value"));
+  if (typeof el.value === "string") return box.tag === "select" ? el.value : line(el.value.slice(0, 400), 100);
+  return role === "textbox" ? textOf(box) : attr(el, "aria-valuenow");
+}
+
+/** @param {import("./builtins.js").El} el */
+export function isChecked(el) {
+  return el.localName === "input" ? el.checked : attr(el, "aria-checked") === "true" || attr(el, "aria-pressed") === "true";
+}

@@ -1,0 +1,40 @@
+// Tells the driver what a screenshot will show and where, so that it can paint over
+// secrets. The secrets themselves never enter the page.
+
+import { aim, controlAt } from "./aim.js";
+import { selectAll } from "./builtins.js";
+import { readTree, rectOf, shownText } from "./tree.js";
+
+/** @param {DOMRect} rect */
+function areaOf({ x, y, width, height }) {
+  return { x, y, width, height };
+}
+
+/**
+ * Returns the texts in view, each with the area of its block.
+ * @param {string[]} selectors what to mask whatever it says
+ */
+export function textsInView(selectors) {
+  const tree = readTree();
+  const masked = new Set(selectors.flatMap((selector) => tree.roots.flatMap((root) => [...selectAll(root, selector)])));
+  const MAX_BLOCK_TEXT = 100000;
+  return tree.boxes.flatMap((box) => {
+    const { el, tag } = box;
+    const field = tag === "input" || tag === "textarea" || tag === "select";
+    const always = masked.has(el) || (tag === "input" && el.type === "password" && el.value !== "");
+    const text = field ? el.value : box.inline ? "" : shownText(box, MAX_BLOCK_TEXT, (b) => (b.inline ? undefined : "")).trim();
+    const rect = rectOf(box);
+    return (text || always) && rect.bottom > 0 && rect.top < innerHeight ? [{ text, always, ...areaOf(rect) }] : [];
+  });
+}
+
+/**
+ * Brings a control into view, and returns its area.
+ * @param {number} index
+ */
+export function showControl(index) {
+  aim(index, false);
+  const handle = controlAt(index)?.handle;
+  const shown = handle?.veil && !handle.el.checkVisibility() ? handle.veil.parent : handle;
+  return shown ? areaOf(shown.el.getBoundingClientRect()) : {};
+}
