@@ -141,17 +141,7 @@ func (w *worker) see(outcome ui.Outcome, restarted bool) sight {
 		return s
 	}
 	obs := outcome.Observation
-	s.noted, s.custom = identity.Noted{Observation: obs}, w.Guide.Actions(obs)
-	for i := range obs.Widgets {
-		if reason := w.Guide.Filter(obs, i); reason != "" {
-			if s.noted.Filtered == nil {
-				s.noted.Filtered = map[int]string{}
-			}
-			s.noted.Filtered[i] = reason
-		} else if guide.Destructive(&obs.Widgets[i]) {
-			s.noted.Destructive = append(s.noted.Destructive, i)
-		}
-	}
+	s.noted, s.custom = Note(w.Guide, obs), w.Guide.Actions(obs)
 	w.noteCustom(&s)
 	if !restarted && w.here.hash != "" && w.settings.NeedsPrevious(obs) {
 		// While the selector goes on matching, the screen keeps the one that it came from.
@@ -161,6 +151,22 @@ func (w *worker) see(outcome ui.Outcome, restarted bool) sight {
 	}
 	s.hash = w.observe(s.noted)
 	return s
+}
+
+// Note marks the widgets that a guide filters, and those that seem destructive.
+func Note(g *guide.Guide, obs *ui.Observation) identity.Noted {
+	noted := identity.Noted{Observation: obs}
+	for i := range obs.Widgets {
+		if reason := g.Filter(obs, i); reason != "" {
+			if noted.Filtered == nil {
+				noted.Filtered = map[int]string{}
+			}
+			noted.Filtered[i] = reason
+		} else if guide.Destructive(&obs.Widgets[i]) {
+			noted.Destructive = append(noted.Destructive, i)
+		}
+	}
+	return noted
 }
 
 func (w *worker) noteCustom(s *sight) {

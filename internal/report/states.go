@@ -9,12 +9,7 @@ import (
 
 // States lists a model's states, one to a line.
 func States(states []model.State) string {
-	var b strings.Builder
-	idWidth := 0
-	for i := range states {
-		idWidth = max(idWidth, len(states[i].ID))
-	}
-	fmt.Fprintln(&b, faint(fmt.Sprintf("%-*s %7s %8s %10s  %s", idWidth, "state", "visits", "actions", "unvisited", "route")))
+	rows := [][]string{{faint("state"), faint("visits"), faint("actions"), faint("unvisited"), faint("route")}}
 	for i := range states {
 		s, unvisited := &states[i], 0
 		for _, a := range s.Actions {
@@ -22,8 +17,10 @@ func States(states []model.State) string {
 				unvisited++
 			}
 		}
-		fmt.Fprintf(&b, "%-*s %7d %8d %10d  %s\n", idWidth, s.ID, s.Visits, len(s.Actions), unvisited, Line(s.Route, lineWidth))
+		rows = append(rows, []string{s.ID, fmt.Sprint(s.Visits), fmt.Sprint(len(s.Actions)), fmt.Sprint(unvisited), Line(s.Route, lineWidth)})
 	}
+	var b strings.Builder
+	writeTable(&b, rows)
 	return b.String()
 }
 
