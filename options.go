@@ -4,9 +4,13 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/guide"
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/login"
+	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/strategy"
 )
 
 // Options says what to test and how. Flags and rummage.yaml both fill it. Only
@@ -31,7 +35,7 @@ type Options struct {
 	// Time bounds the whole command. The default is 2m.
 	Time time.Duration `yaml:"time"`
 	// Actions ends the run after this many actions.
-	Actions int `yaml:"actions-limit"`
+	Actions int `yaml:"actions"`
 	// Sequences ends the run after this many sequences of sequence-actions each.
 	Sequences int `yaml:"sequences"`
 	// SequenceActions is the number of actions after which a worker restarts.
@@ -84,7 +88,14 @@ type Options struct {
 	// Mask lists CSS selectors of what screenshots must not show.
 	Mask []string `yaml:"mask"`
 
+	// Login says how to log in.
+	Login LoginSettings `yaml:"login"`
 	Guide GuideSettings `yaml:",inline"`
+	// Oracles switches built-in checks off, adds others, and ignores known faults.
+	Oracles OracleSettings `yaml:"oracles"`
+	Policy  `yaml:",inline"`
+	// Constants tunes the strategies of the papers.
+	Constants StrategySettings `yaml:"strategy-constants"`
 	// Identity replaces or adjusts the way in which states are told apart.
 	Identity IdentitySettings `yaml:"identity"`
 
@@ -92,6 +103,9 @@ type Options struct {
 	Dir string `yaml:"-"`
 	// Secrets are values, by name, that must appear in no output.
 	Secrets map[string]string `yaml:"-"`
+	// NewStrategy makes each worker's strategy, in place of a built-in one.
+	// Strategy is then only its name in the summary.
+	NewStrategy func() extend.Strategy `yaml:"-"`
 	// NewOracles each make an oracle that is checked along with the built-in ones.
 	NewOracles []func() extend.Oracle `yaml:"-"`
 
@@ -109,6 +123,40 @@ type (
 	GuideSettings = guide.Settings
 	// IdentitySettings holds the manual rules for telling states apart.
 	IdentitySettings = identity.Settings
+	// LoginSettings holds accounts and the way to log in with them.
+	LoginSettings = login.Settings
+	// OracleSettings holds the checks beyond the built-in ones.
+	OracleSettings = oracle.Settings
+	// Policy says which findings fail a run.
+	Policy = finding.Policy
+	// StrategySettings holds the strategies' constants.
+	StrategySettings = strategy.Settings
+)
+
+// The entries of the sections' lists.
+type (
+	// Account is one identity in the app.
+	Account = login.Account
+	// Filter names controls that are never used.
+	Filter = guide.Filter
+	// CustomAction is an action to add or to force.
+	CustomAction = guide.Custom
+	// Form is a form with given values.
+	Form = guide.Form
+	// Step is one action of a login or a CustomAction.
+	Step = guide.Step
+	// Condition says on which pages something applies.
+	Condition = guide.Condition
+	// Override changes the identity of the widgets under a selector.
+	Override = identity.Override
+	// AlwaysRule must hold after every step.
+	AlwaysRule = oracle.AlwaysRule
+	// RelationRule compares the page before an action with the page after it.
+	RelationRule = oracle.RelationRule
+	// EventuallyRule must come to hold within a time.
+	EventuallyRule = oracle.EventuallyRule
+	// IgnoreRule drops known faults.
+	IgnoreRule = oracle.IgnoreRule
 )
 
 // Progress is where a run stands.

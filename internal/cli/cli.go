@@ -18,7 +18,14 @@ import (
 
 // commands lists the commands in the order of the help text.
 func commands(env *Env) []*cobra.Command {
-	return []*cobra.Command{}
+	return []*cobra.Command{
+		newDemo(env),
+		newExplore(env),
+		newInit(env),
+		newSpy(env),
+		newLogin(env),
+		newReport(env),
+	}
 }
 
 // An Env is all that a command takes from the process that runs it.
@@ -104,7 +111,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run.`,
 	root.SetIn(env.Stdin)
 	root.SetOut(env.Stdout)
 	root.SetErr(env.Stderr)
-	root.SetFlagErrorFunc(usageError)
+	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(commands(env)...)
 	return root
 }

@@ -1,0 +1,161 @@
+package rummage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/rummage-test/rummage/internal/audit"
+	"github.com/rummage-test/rummage/internal/explore"
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/outdir"
+	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/stored"
+	"github.com/rummage-test/rummage/internal/strategy"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// Smooth enough for the eye, and too seldom to cost anything.
+const progressEvery = 200 * time.Millisecond
+
+// An exploration is one process's part in a run.
+type exploration struct {
+	*App
+	dir       *outdir.Dir
+	began     time.Time
+	limit     time.Duration
+	run       *explore.Run
+	collector *finding.Collector
+	audit     *audit.Audit
+}
+
+// Explore explores an app until the options' time or budget is spent or the
+// context ends, and writes the results to a folder.
+//
+// Findings are no error. Once the run has begun there is a result, even along with
+// an error. That wraps [ErrUntested] if the run did not test what it should have.
+func Explore(ctx context.Context, options Options) (*Result, error) {
+	dir, err := findResumed(ctx, &options)
+	if err != nil {
+		return nil, err
+	}
+	a, err := prepare(options)
+	if err != nil {
+		return nil, err
+	}
+	a.exploring = true
+	e := &exploration{App: a, dir: dir, began: time.Now(), limit: cmp.Or(options.Time, DefaultTime), audit: audit.New(options.ReadOnly, options.Require)}
+	ctx, cancel := context.WithDeadline(ctx, e.began.Add(e.limit))
+	defer cancel()
+	if err := e.open(ctx); err != nil {
+		return nil, a.redact(e.outOfTime(err))
+	}
+	a.announce(fmt.Sprintf("Exploring %s with %s", a.Target(), report.Count(options.workers(), "worker")))
+	reason, err := e.explore(ctx)
+	result, err := e.conclude(context.WithoutCancel(ctx), reason, err)
+	return result, a.redact(cmp.Or(err, a.Close()))
+}
+
+// open brings up all that a run needs. After an error, nothing is left of it.
+func (e *exploration) open(ctx context.Context) (err error) {
+	o := &e.options
+	if e.dir == nil {
+		if e.dir, err = outdir.Create(o.Out); err != nil {
+			return err
+		}
+	}
+	if err = e.start(ctx, cmp.Or(o.Store, e.dir.Store())); err == nil {
+		if err = e.join(ctx); err != nil {
+			_ = e.Close() // The first error says more.
+		}
+	}
+	if err != nil {
+		e.dir.Abandon()
+	}
+	return err
+}
+
+// join enters the run in the store, and reads what it holds so far.
+func (e *exploration) join(ctx context.Context) (err error) {
+	o := &e.options
+	if err := stored.Join(ctx, e.store, e.Target(), o.Identity); err != nil {
+		return err
+	}
+	// Replays start from the reset data, so the run must too.
+	if err := e.resetOnce(ctx, "start"); err != nil {
+		return err
+	}
+	baseline, err := o.Load()
+	if err != nil {
+		return err
+	}
+	target, _, _ := strings.Cut(e.Target(), " ")
+	e.collector = finding.NewCollector(e.store, finding.Options{Target: target, NewOracle: e.oracles.NewOracle, Baseline: baseline})
+	if err := e.collector.Load(ctx); err != nil {
+		return err
+	}
+	e.run, err = explore.Open(ctx, e.store, o.Identity)
+	return err
+}
+
+func (e *exploration) outOfTime(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return hint.Add(fmt.Errorf("the time of %s was up before the run began", e.limit), "Raise --time.")
+	}
+	return err
+}
+
+// explore runs the workers, and returns why they stopped.
+func (e *exploration) explore(ctx context.Context) (string, error) {
+	o := &e.options
+	config := explore.Config{
+		Workers: o.workers(), Seed: o.Seed, Actions: o.Actions, StopAtComplete: o.StopAtComplete,
+		Sequences: o.Sequences, SequenceActions: o.SequenceActions, NewStrategy: o.NewStrategy, Guide: e.guide,
+		NewDriver: func(ctx context.Context, worker int) (ui.Driver, error) {
+			driver, err := e.NewDriver(ctx, worker)
+			if err != nil {
+				return nil, err
+			}
+			return e.audit.Wrap(driver), nil
+		},
+	}
+	if o.Reset != "" {
+		config.Reset = e.Reset
+	}
+	if config.NewStrategy == nil {
+		var err error
+		if config.NewStrategy, err = strategy.New(o.Strategy, o.Constants); err != nil {
+			return "", err
+		}
+	}
+	defer e.showProgress()()
+	return e.exploreAndConfirm(ctx, config)
+}
+
+// showProgress reports progress until the function that it returns is called.
+func (e *exploration) showProgress() (stop func()) {
+	if e.options.Progress == nil {
+		return func() {}
+	}
+	done := make(chan struct{})
+	go func() {
+		for ticks := time.Tick(progressEvery); ; {
+			select {
+			case <-done:
+				return
+			case <-ticks:
+			}
+			p := e.run.Progress()
+			progress := Progress{Elapsed: time.Since(e.began), Limit: e.limit, Actions: p.Actions, States: p.States, Transitions: p.Transitions, Unvisited: p.Unvisited}
+			for _, f := range e.collector.Findings() {
+				progress.Findings = append(progress.Findings, Finding{ID: f.ID, Oracle: f.Oracle, Message: f.Message})
+			}
+			e.options.Progress(progress)
+		}
+	}()
+	return func() { done <- struct{}{} }
+}

@@ -1,0 +1,113 @@
+package rummage
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/explore"
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/model"
+	"github.com/rummage-test/rummage/internal/repro"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// stopFinding is the stop reason of a run that --fail-fast ended.
+const stopFinding = "finding"
+
+// exploreAndConfirm runs the workers, and confirms and shrinks what they find.
+func (e *exploration) exploreAndConfirm(ctx context.Context, config explore.Config) (reason string, err error) {
+	o := &e.options
+	config.NewWatcher = func(worker int) explore.Watcher { return watcher{e.collector.Watcher(worker)} }
+	confirmer := repro.Confirmer{
+		Lab: e.lab(), Collector: e.collector, History: history{e.run.Model()}, Policy: o.Policy, Workers: config.Workers,
+		// Replays change the app's data, which would make a seeded run differ.
+		Afterwards: config.Workers == 1 && o.Actions+o.Sequences > 0,
+	}
+	if o.Reset != "" && !e.resetsApart() {
+		confirmer.Exclusive = e.store.Exclusive
+	} else if confirmer.Lab.Reset != nil && !e.replaysApart() {
+		confirmer.Afterwards = true
+	}
+	// The confirmer keeps the deadline itself, and may finish a replay just after it.
+	confirmer.Deadline, _ = ctx.Deadline()
+	open, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	defer cancel()
+	defer context.AfterFunc(ctx, func() {
+		if !errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			cancel()
+		}
+	})()
+	cut, err := confirmer.During(open, func(ctx context.Context) (err error) {
+		if reason, err = e.run.Explore(ctx, config); reason == explore.StopTargetLost {
+			cancel()
+		}
+		return err
+	})
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		reason = explore.StopInterrupted
+	case reason == explore.StopInterrupted && cut == repro.CutForTime:
+		reason = explore.StopTime
+	case reason == explore.StopInterrupted && cut == repro.CutByFinding:
+		reason = stopFinding
+	}
+	return reason, err
+}
+
+// lab returns where the app's traces are replayed.
+func (a *App) lab() *repro.Lab {
+	lab := &repro.Lab{
+		Stock:     a.NewStockDriver,
+		Tuned:     func(ctx context.Context) (ui.Driver, error) { return a.replayDriver(ctx, false) },
+		NewOracle: a.oracles.NewOracle,
+	}
+	if a.options.Reset != "" {
+		lab.Reset = a.resetReplay
+	}
+	return lab
+}
+
+type watcher struct{ *finding.Watcher }
+
+func (w watcher) Step(ctx context.Context, id model.StepID, step extend.Step) error {
+	return w.Watcher.Step(ctx, id.Seq, step)
+}
+
+// history is the model as a repro.History.
+type history struct{ model *model.Model }
+
+func (h history) Trail(id finding.StepID) []finding.Step {
+	return traceSteps(h.model.Trail(model.StepID(id)))
+}
+
+func (h history) Shortest(id finding.StepID) []finding.Step {
+	return traceSteps(h.model.Shortest(model.StepID(id)))
+}
+
+// Older writes are of no use to a trace, and a long run has very many.
+const maxWrites = 2000
+
+func (h history) Writes(id finding.StepID) (writes []repro.Write) {
+	ids := h.model.Writes(model.StepID(id))
+	for _, id := range ids[max(0, len(ids)-maxWrites):] {
+		if past, ok := h.model.Past(id); ok {
+			writes = append(writes, repro.Write{ID: finding.StepID(id), Action: past.Action})
+		}
+	}
+	return writes
+}
+
+// traceSteps leaves out the Restart that a way begins with, and its waits.
+func traceSteps(way []model.Past) []finding.Step {
+	if way == nil {
+		return nil
+	}
+	steps := []finding.Step{}
+	for _, past := range way {
+		if verb := past.Action.Verb; verb != ui.Restart && verb != ui.Observe {
+			steps = append(steps, finding.Step{Action: past.Action, Location: past.Location})
+		}
+	}
+	return steps
+}

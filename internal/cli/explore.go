@@ -1,0 +1,106 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rummage-test/rummage"
+	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/strategy"
+)
+
+// A seed that Rummage picks is short enough to type again.
+const maxPickedSeed = 100_000
+
+func newExplore(env *Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "explore [URL...]",
+		Short: "Explore a web app and report its faults",
+		Long: `Explore the app at URL: click, type and submit, map its states, and report each
+fault with the steps that reproduce it. This changes and deletes the app's data.
+
+Several URLs are instances of one app, and each worker uses one of them.
+Flags override rummage.yaml, which may also give the URL.
+
+Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
+		Example: `  rummage explore http://localhost:3000
+  RUMMAGE_PASSWORD=secret rummage explore http://localhost:3000 --user admin
+  rummage explore http://localhost:5173 --start "npm run dev" --time 60s
+  rummage explore https://staging.example.com --disposable --rate 5
+  rummage explore --resume`,
+		Args: takes(0, math.MaxInt),
+	}
+	f := env.appFlags(cmd)
+	f.runFlags(rummage.DefaultTime)
+	flags, o := cmd.Flags(), &f.opts
+	flags.Var(countFlag{&o.Sequences}, "sequences", "stop after `N` sequences")
+	flags.Var(countFlag{&o.SequenceActions}, "sequence-actions", "restart the app after every `N` actions")
+	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first finding")
+	flags.StringVar(&o.FailOn, "fail-on", "", "fail on `WHICH` findings: any (default) or reproduced")
+	flags.StringVar(&o.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
+	flags.BoolVar(&o.Resume, "resume", false, "continue the run in --out, or the latest one")
+	f.storeFlags()
+	groupFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
+		opts, err := f.load(targets...)
+		if err != nil {
+			return err
+		}
+		return f.locate(env.explore(cmd.Context(), opts, nil))
+	}
+	return cmd
+}
+
+// runFlags adds the flags that shape a run.
+func (f *optionFlags) runFlags(defaultTime time.Duration) {
+	flags, o := f.cmd.Flags(), &f.opts
+	flags.Var(&timeFlag{&o.Time}, "time", fmt.Sprintf("end the whole command after `TIME`, such as 90s or 5m (default %s)", &timeFlag{&defaultTime}))
+	flags.Var(countFlag{&o.Actions}, "actions", "stop after `N` actions")
+	flags.BoolVar(&o.StopAtComplete, "stop-at-complete", false, "stop when nothing is left to try")
+	flags.Var(countFlag{&o.Workers}, "workers", "explore with `N` workers at once (default one a core, from 2 to 8)")
+	flags.StringVar(&o.Strategy, "strategy", "", "choose actions by `NAME`: "+strings.Join(strategy.Names(), ", ")+" (default "+strategy.Default+")")
+	flags.Uint64Var(&o.Seed, "seed", 0, "fix the random choices with `N` (default a new one)")
+	flags.StringVar(&o.Out, "out", "", "write the results to `DIR` (default a new one in rummage-out)")
+	o.Seed = 1 + rand.Uint64N(maxPickedSeed)
+}
+
+func (f *optionFlags) storeFlags() {
+	f.cmd.Flags().StringVar(&f.opts.Store, "store", "", "share the run through `URL`: postgres://... or an SQLite file")
+	f.cmd.Flags().StringVar(&f.opts.Run, "run", "", "the run's `NAME` in the store")
+}
+
+// explore does a run and prints its results, with what epilogue adds to them.
+func (e *Env) explore(ctx context.Context, opts rummage.Options, epilogue func(*rummage.Result) string) error {
+	display := e.display()
+	opts.Progress = display.Show
+	result, err := rummage.Explore(ctx, opts)
+	display.Clear()
+	if result == nil {
+		return err
+	}
+	if result.Actions > 0 || len(result.Findings) > 0 {
+		fmt.Fprint(e.styled(e.Stdout), report.Closing(&result.Summary, result.Dir))
+		if epilogue != nil {
+			fmt.Fprint(e.Stdout, epilogue(result))
+		}
+	}
+	return e.verdict(&result.Summary, err)
+}
+
+// verdict returns a run's exit. Findings outweigh a run that was not complete.
+func (e *Env) verdict(s *rummage.Summary, err error) error {
+	switch {
+	case s.Failing() == 0 || err != nil && !errors.Is(err, rummage.ErrUntested):
+		return err
+	case err != nil:
+		e.exit(err)
+	}
+	return exitFindings
+}

@@ -1,0 +1,97 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/rummage-test/rummage/internal/hint"
+)
+
+// flagGroups sorts the flags of a long help text by what a person is looking for.
+var flagGroups = []struct {
+	title string
+	names []string
+}{
+	{"Run", []string{"config", "start", "time", "actions", "sequences", "sequence-actions", "stop-at-complete", "workers", "strategy", "seed"}},
+	{"Results", []string{"out", "resume", "store", "run", "baseline", "fail-fast", "fail-on"}},
+	{"Login", []string{"user", "cookie", "session"}},
+	{"Safety", []string{"disposable", "read-only", "allow", "offline", "rate", "insecure"}},
+	{"Browser", []string{"headed", "browser", "no-sandbox", "viewport", "locale"}},
+	{"Other", nil},
+}
+
+// helpWidth fits a terminal of usual width.
+const helpWidth = 100
+
+// groupFlags makes a command's help list its flags under headings.
+func groupFlags(cmd *cobra.Command) {
+	cmd.SetUsageFunc(func(cmd *cobra.Command) error {
+		fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExamples:\n%s\n", cmd.UseLine(), cmd.Example)
+		listed := []string{"help"}
+		for _, group := range flagGroups {
+			set := pflag.NewFlagSet(group.title, pflag.ContinueOnError)
+			set.SortFlags = false
+			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+				if slices.Contains(group.names, flag.Name) || group.names == nil && !slices.Contains(listed, flag.Name) {
+					set.AddFlag(flag)
+				}
+			})
+			if listed = append(listed, group.names...); set.HasFlags() {
+				fmt.Fprintf(cmd.OutOrStderr(), "\n%s:\n%s", group.title, set.FlagUsagesWrapped(helpWidth))
+			}
+		}
+		return nil
+	})
+}
+
+// A timeFlag is a duration above zero, whose error shows how to write one.
+type timeFlag struct{ value *time.Duration }
+
+func (t *timeFlag) Type() string { return "time" }
+
+func (t *timeFlag) String() string {
+	if *t.value == 0 {
+		return ""
+	}
+	return strings.Replace(t.value.String(), "m0s", "m", 1)
+}
+
+func (t *timeFlag) Set(text string) (err error) {
+	if *t.value, err = time.ParseDuration(text); err != nil || *t.value <= 0 {
+		return errors.New("give a time above zero with its unit, such as 90s or 5m")
+	}
+	return nil
+}
+
+// A countFlag is a whole number above zero.
+type countFlag struct{ value *int }
+
+func (c countFlag) Type() string { return "count" }
+
+func (c countFlag) String() string { return strconv.Itoa(*c.value) }
+
+func (c countFlag) Set(text string) (err error) {
+	if *c.value, err = strconv.Atoi(text); err != nil || *c.value <= 0 {
+		return errors.New("give a whole number above zero")
+	}
+	return nil
+}
+
+// flagError suggests the flag that was meant.
+func flagError(cmd *cobra.Command, err error) error {
+	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok {
+		var names []string
+		cmd.Flags().VisitAll(func(flag *pflag.Flag) { names = append(names, flag.Name) })
+		if meant := hint.Closest(unknown.GetSpecifiedName(), names); meant != "" {
+			return hint.Add(err, "Did you mean --%s?", meant)
+		}
+	}
+	return usageError(cmd, err)
+}

@@ -1,0 +1,188 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rummage-test/rummage/internal/explore"
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/model"
+	"github.com/rummage-test/rummage/internal/outdir"
+	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/stored"
+)
+
+func newReport(env *Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "report [DIR]",
+		Short: "Show a stored run, its states and what separates them",
+		Long: `Show the run in DIR, in --store, or else the latest one in rummage-out. The app
+is not needed. With --config, the run is folded again under that file's identity.
+
+A run from --store, or one that was killed, gets its summary and traces written.`,
+		Example: `  rummage report
+  rummage report --store postgres://db/rummage --run nightly --out nightly
+  rummage report out --states
+  rummage report out --state 3fa1              # its facts and actions
+  rummage report out --state 3fa1 --state 9c07 # the facts that separate the two
+  rummage report out --states --config by-path.yaml`,
+		Args: takes(0, 1),
+	}
+	f := env.storedFlags(cmd)
+	list := cmd.Flags().Bool("states", false, "list the states")
+	ids := cmd.Flags().StringSlice("state", nil, "show the state whose id starts with `ID`; given twice, what separates the two")
+	out := cmd.Flags().String("out", "", "write the summary and the traces to `DIR`")
+	cmd.Flags().StringVar(&f.opts.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(*ids) > 2 {
+			return usageError(cmd, errors.New("--state takes one or two states"))
+		}
+		r, err := f.openStored(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		defer r.close()
+		var text string
+		switch m := r.run.Model(); {
+		case len(*ids) == 2:
+			onlyA, onlyB, err := m.Difference((*ids)[0], (*ids)[1])
+			if err != nil {
+				return hint.Add(err, "--states lists them.")
+			}
+			text = report.Difference((*ids)[0], (*ids)[1], onlyA, onlyB)
+		case len(*ids) == 1:
+			text, err = r.describeState((*ids)[0])
+		case *list:
+			text = report.States(m.States())
+		default:
+			return env.showRun(cmd.Context(), r, *out)
+		}
+		fmt.Fprint(env.styled(env.Stdout), text)
+		return err
+	}
+	return cmd
+}
+
+// A storedRun is a run that was read back from its store.
+type storedRun struct {
+	*stored.Run
+	// dir is empty for a run that was named by its store.
+	dir      string
+	run      *explore.Run
+	findings *finding.Collector
+	policy   finding.Policy
+}
+
+// storedFlags gives a command the flags that name a stored run.
+func (e *Env) storedFlags(cmd *cobra.Command) *optionFlags {
+	f := e.configFlag(cmd)
+	cmd.Flag("config").Usage = "take the identity and the baseline from `FILE`"
+	f.storeFlags()
+	cmd.Flag("store").Usage = "read the run from `URL`: postgres://... or an SQLite file"
+	return f
+}
+
+// openStored reads the run that a folder in args or the flags name. The caller closes it.
+func (f *optionFlags) openStored(ctx context.Context, args []string) (_ *storedRun, err error) {
+	if f.configPath != "" {
+		if err := f.readConfig(); err != nil {
+			return nil, err
+		}
+	}
+	r, location, name := &storedRun{dir: strings.Join(args, ""), policy: f.opts.Policy}, f.opts.Store, f.opts.Run
+	if location == "" || r.dir != "" && !f.cmd.Flags().Changed("store") {
+		dir, err := outdir.Find(r.dir)
+		if err != nil {
+			return nil, err
+		}
+		r.dir, location, name = dir.Path, dir.Store(), ""
+	}
+	baseline, err := r.policy.Load()
+	if err != nil {
+		return nil, err
+	}
+	if r.Run, err = stored.Open(ctx, location, name); err != nil {
+		return nil, err
+	}
+	if f.configPath != "" {
+		f.warnOfNewSelectors(r.Identity.Selectors())
+		r.Identity = f.opts.Identity
+	}
+	r.findings = finding.NewCollector(r.Store, finding.Options{Baseline: baseline})
+	if r.run, err = explore.Open(ctx, r.Store, r.Identity); err == nil {
+		err = r.findings.Load(ctx)
+	}
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	return r, nil
+}
+
+func (r *storedRun) close() { _ = r.Store.Close() } // Nothing was written to it.
+
+func (f *optionFlags) warnOfNewSelectors(matched []string) {
+	for _, selector := range f.opts.Identity.Selectors() {
+		if !slices.Contains(matched, selector) {
+			f.env.notice(fmt.Sprintf("The run's identity had no selector %s. A selector is matched on the live page, so it takes a new run to apply it.", selector))
+		}
+	}
+}
+
+func (r *storedRun) describeState(id string) (string, error) {
+	states := slices.DeleteFunc(r.run.Model().States(), func(s model.State) bool { return !strings.HasPrefix(s.ID, id) })
+	if len(states) != 1 {
+		return "", hint.Add(fmt.Errorf("the ids of %s start with %q", report.Count(len(states), "state"), id), "--states lists them.")
+	}
+	reasons := map[string]string{}
+	for _, left := range r.run.Unvisited() {
+		if left.State == states[0].ID {
+			reasons[left.Action] = strings.TrimSuffix(left.Reason+", "+left.Detail, ", ")
+		}
+	}
+	return report.State(&states[0], reasons), nil
+}
+
+// showRun prints a run's results, and writes them to out or to a folder that lacks them.
+func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
+	var own report.Summary
+	dir, missing := r.dir, out != "" || r.dir == ""
+	if r.dir != "" {
+		var err error
+		if own, err = report.Read(r.dir); errors.Is(err, fs.ErrNotExist) {
+			missing, own.StopReason = true, explore.StopInterrupted
+		} else if err != nil {
+			return err
+		}
+	}
+	if out != "" || r.dir == "" {
+		created, err := outdir.Create(out)
+		if err != nil {
+			return err
+		}
+		dir = created.Path
+	}
+	s := report.Summarize(r.Target, r.run, r.findings.Findings(), r.policy, dir)
+	s.Strategy, s.Seed, s.Workers, s.Seconds = own.Strategy, own.Seed, own.Workers, own.Seconds
+	s.StopReason, s.Blocked, s.Problems = own.StopReason, own.Blocked, own.Problems
+	if own.Format != 0 {
+		s.Actions = own.Actions
+	} else if s.Actions == 0 {
+		s.Problems = []string{"the run has taken no action"}
+	}
+	trouble := s.Err()
+	if missing {
+		if err := errors.Join(r.findings.Write(ctx, dir, r.policy, trouble), s.Write(dir)); err != nil {
+			return err
+		}
+	}
+	fmt.Fprint(e.styled(e.Stdout), report.Closing(&s, dir))
+	return e.verdict(&s, trouble)
+}

@@ -1,0 +1,44 @@
+package rummage
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+
+	"github.com/rummage-test/rummage/internal/driver/chromium"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// CaptureSession opens the app in a browser that may go to any host, calls signIn,
+// during which a person signs in there, and returns the content of a session file.
+func CaptureSession(ctx context.Context, options Options, signIn func(context.Context) error) (session []byte, err error) {
+	// A person acts here, and the session to be replaced may be gone already.
+	options.Disposable, options.Login = true, LoginSettings{Hosts: options.Login.Hosts}
+	a, err := Open(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { err = a.redact(cmp.Or(err, a.Close())) }()
+	instance, err := a.pool.First(ctx)
+	if err != nil {
+		return nil, err
+	}
+	driver, err := a.client.newDriver(ctx, instance.Target, 0, true)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = driver.Close() }() // The browser ends with the app.
+	tab := driver.(*chromium.Driver)
+	tab.SetLoggingIn(true)
+	if _, err := tab.Do(ctx, ui.Action{Verb: ui.Restart}); err != nil {
+		return nil, err
+	}
+	if err := signIn(ctx); err != nil {
+		return nil, err
+	}
+	saved, err := tab.SaveSession(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return json.MarshalIndent(saved, "", "  ")
+}

@@ -1,0 +1,126 @@
+package rummage
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/rummage-test/rummage/internal/app"
+	"github.com/rummage-test/rummage/internal/driver/chromium"
+	"github.com/rummage-test/rummage/internal/login"
+	"github.com/rummage-test/rummage/internal/secret"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// web is the client for web apps: a tuned browser and a stock one, each started
+// when it is first needed.
+type web struct {
+	launch   chromium.Options
+	settings login.Settings
+	vault    *secret.Vault
+
+	tuned, stock lazyBrowser
+
+	mu sync.Mutex
+	// logins has one for each instance, since instances share no sessions.
+	logins map[string]*login.Login
+}
+
+type lazyBrowser struct {
+	mu      sync.Mutex
+	browser *chromium.Browser
+}
+
+func newWeb(o *Options, vault *secret.Vault) (*web, error) {
+	w := &web{settings: o.Login, vault: vault, logins: map[string]*login.Login{}}
+	// No instance has its port yet, and none is needed to check the settings.
+	first, err := w.login(strings.ReplaceAll(o.targets()[0], app.PortPlaceholder, "1"))
+	if err != nil {
+		return nil, err
+	}
+	w.launch = chromium.Options{
+		Path: o.Browser, Headed: o.Headed, NoSandbox: o.NoSandbox, Vault: vault,
+		Allow: o.Allow, LoginHosts: first.Hosts(), Offline: o.Offline, ReadOnly: o.ReadOnly, Insecure: o.Insecure,
+		Viewport: chromium.Viewport(o.Viewport), Locale: o.Locale, Selectors: first.Selectors(), Mask: o.Mask,
+	}
+	return w, nil
+}
+
+// match adds selectors for drivers to match.
+func (w *web) match(selectors []string) {
+	w.launch.Selectors = append(w.launch.Selectors, selectors...)
+}
+
+func (w *web) login(target string) (*login.Login, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.logins[target] == nil {
+		l, err := login.New(w.settings, target, w.vault)
+		if err != nil {
+			return nil, err
+		}
+		w.logins[target] = l
+	}
+	return w.logins[target], nil
+}
+
+func (w *web) browser(ctx context.Context, stock bool) (_ *chromium.Browser, err error) {
+	lazy, options := &w.tuned, w.launch
+	if options.Stock = stock; stock {
+		lazy = &w.stock
+	}
+	lazy.mu.Lock()
+	defer lazy.mu.Unlock()
+	if lazy.browser == nil {
+		lazy.browser, err = chromium.Launch(ctx, options)
+	}
+	return lazy.browser, err
+}
+
+func (w *web) warm(ctx context.Context, stock bool) error {
+	_, err := w.browser(ctx, stock)
+	return err
+}
+
+func (w *web) newDriver(ctx context.Context, target string, worker int, stock bool) (ui.Driver, error) {
+	l, err := w.login(target)
+	if err != nil {
+		return nil, err
+	}
+	browser, err := w.browser(ctx, stock)
+	if err != nil {
+		return nil, err
+	}
+	return l.NewDriver(ctx, browser, worker)
+}
+
+func (w *web) close() {
+	var wg sync.WaitGroup
+	for _, lazy := range []*lazyBrowser{&w.tuned, &w.stock} {
+		wg.Go(func() {
+			lazy.mu.Lock()
+			defer lazy.mu.Unlock()
+			if lazy.browser != nil {
+				_ = lazy.browser.Close() // Its processes are ended either way.
+			}
+		})
+	}
+	wg.Wait()
+}
+
+// takeUserInfo moves a name and password in a target's URL to the login.
+func (o *Options) takeUserInfo() {
+	targets := o.targets()
+	for i, target := range targets {
+		u, err := app.ParseTarget(target)
+		if err != nil || u.User == nil {
+			continue
+		}
+		password, _ := u.User.Password()
+		o.Login.BasicAuth = u.User.Username() + ":" + password
+		scheme, rest, _ := strings.Cut(target, "://")
+		authority := rest[:strings.IndexAny(rest+"/", "/?#")]
+		targets[i] = scheme + "://" + rest[strings.LastIndex(authority, "@")+1:]
+	}
+	o.Target, o.Targets = "", targets
+}
