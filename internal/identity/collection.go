@@ -17,6 +17,9 @@ type Collection struct {
 // nothing else says so. Three could as well be the sections of a settings page.
 const minSlugRows = 4
 
+// rowRoles are those of controls that are themselves the rows of their list.
+var rowRoles = set("option treeitem gridcell row")
+
 // list gathers the controls of one ui.List.
 type list struct {
 	*ui.List
@@ -85,6 +88,9 @@ func (l *list) holdsData(obs *ui.Observation, controls []Control) bool {
 	repeated, links := 0, map[string]int{}
 	for _, m := range l.members {
 		c := &controls[m]
+		if rowRoles[c.Role] {
+			return true
+		}
 		if rows := l.repeats[c.Name]; rows >= 2 && rows*2 >= l.Rows {
 			repeated++
 		} else if cut := strings.LastIndexAny(c.Name, "/="); c.Linked && cut > 0 && !routesBy(c.Name[:cut]) {
@@ -137,7 +143,7 @@ func outermostData(lists []list, i int) *list {
 // makeRow names a row's control by its slot, unless all rows call it the same.
 func (l *list) makeRow(c *Control) {
 	c.Row, c.Twin = true, ""
-	if l.data && l.repeats[c.Name] < 2 && (c.labelled() || c.Linked) {
+	if l.data && (l.repeats[c.Name] < 2 || rowRoles[c.Role]) && (c.labelled() || c.Linked) {
 		c.Name, c.Linked = c.Slot, false
 	}
 }
