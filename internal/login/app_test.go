@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	password   = "c4nary-Pa55-x9Qw"
-	totpSecret = "JBSWY3DPEHPK3PXP"
-	totpURL    = "otpauth://totp/app?period=3&secret=" + totpSecret
+	password      = "c4nary-Pa55-x9Qw"
+	wrongPassword = "not-the-one"
+	totpSecret    = "JBSWY3DPEHPK3PXP"
+	totpURL       = "otpauth://totp/app?period=3&secret=" + totpSecret
 
 	passwordField = `<label>Password <input type=password name=password></label>`
 	userField     = `<label>Email <input name=user></label>`

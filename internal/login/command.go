@@ -56,7 +56,7 @@ func (l *Login) runCommand(ctx context.Context, a *account) (pass, error) {
 	if stdout.kept.Len() > maxSession {
 		return pass{}, fmt.Errorf("the login command printed more than %d MB", maxSession>>20)
 	}
-	return readOutput(a.given, strings.TrimSpace(stdout.kept.String()))
+	return readOutput(a.given, strings.TrimSpace(strings.TrimPrefix(stdout.kept.String(), "\ufeff")))
 }
 
 // readOutput never quotes the output, which holds secrets.

@@ -1,6 +1,7 @@
 package login
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -32,13 +33,31 @@ type run struct {
 	browser *chromium.Browser
 }
 
+var (
+	sharedVault   = secret.NewVault()
+	sharedBrowser = sync.OnceValues(func() (*chromium.Browser, error) {
+		return chromium.Launch(context.Background(), chromium.Options{Vault: sharedVault, Offline: true})
+	})
+)
+
+// start uses the shared browser, unless the login needs options or another password.
 func start(t *testing.T, target string, s Settings) run {
-	vault := secret.NewVault()
+	vault := sharedVault
+	if len(s.Hosts)+len(s.Steps) > 0 || s.Password == wrongPassword {
+		vault = secret.NewVault()
+	}
 	l, err := New(s, target, vault)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return run{t, l, chromiumtest.Launch(t, chromium.Options{Vault: vault, LoginHosts: l.Hosts(), Selectors: l.Selectors()})}
+	if vault != sharedVault {
+		return run{t, l, chromiumtest.Launch(t, chromium.Options{Vault: vault, LoginHosts: l.Hosts(), Selectors: l.Selectors()})}
+	}
+	browser, err := sharedBrowser()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return run{t, l, browser}
 }
 
 // A tab is a driver with its latest outcome.
@@ -95,6 +114,7 @@ func (t *tab) fails(want string) {
 }
 
 func TestFindsTheForm(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]func(*app){
 		"beside sign-up and search": func(a *app) {
 			a.form = `<form><input name=q aria-label=Search></form><form method=post action=/join>` + userField + passwordField + `<button>Sign up</button></form>` + plainForm
@@ -121,6 +141,7 @@ func TestFindsTheForm(t *testing.T) {
 }
 
 func TestOneLoginServesEveryWorker(t *testing.T) {
+	t.Parallel()
 	a := newApp(t, func(a *app) {
 		a.form = strings.Replace(plainForm, "<button>", "<label><input type=checkbox name=remember>Remember me</label><button>", 1)
 	})
@@ -138,6 +159,7 @@ func TestOneLoginServesEveryWorker(t *testing.T) {
 }
 
 func TestLostSessionIsRestored(t *testing.T) {
+	t.Parallel()
 	for name, public := range map[string]string{"redirect": "", "public pages": `<a href=/notes>Notes</a> <a href=/login>Log in</a>`} {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t, func(a *app) { a.public = public })
@@ -152,18 +174,21 @@ func TestLostSessionIsRestored(t *testing.T) {
 }
 
 func TestALoginLinkAloneIsNoLoss(t *testing.T) {
+	t.Parallel()
 	a := newApp(t, nil)
 	start(t, a.URL, ann).tab(0).restart().click("Help").click("Help").shows("Help", false)
 	a.expect(t, 1, 0)
 }
 
 func TestTargetIsTheLoginPage(t *testing.T) {
+	t.Parallel()
 	a := newApp(t, nil)
 	start(t, a.URL+"/login", ann).tab(0).restart().restart().shows("Hello ann", false)
 	a.expect(t, 1, 0)
 }
 
 func TestWrongPasswordStopsAfterTwoTries(t *testing.T) {
+	t.Parallel()
 	for name, change := range map[string]func(*app){
 		"form again": nil,
 		"sent to a public page": func(a *app) {
@@ -182,7 +207,7 @@ func TestWrongPasswordStopsAfterTwoTries(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newApp(t, change)
-			r := start(t, a.URL, Settings{Account: Account{User: "ann", Password: "not-the-one"}})
+			r := start(t, a.URL, Settings{Account: Account{User: "ann", Password: wrongPassword}})
 			r.tab(0).fails("two tries")
 			r.tab(1).fails("cannot log in as ann")
 			a.expect(t, 0, 2)
@@ -191,6 +216,7 @@ func TestWrongPasswordStopsAfterTwoTries(t *testing.T) {
 }
 
 func TestCodesAreUsedOnce(t *testing.T) {
+	t.Parallel()
 	used := map[string]bool{}
 	a := newApp(t, func(a *app) {
 		a.mux.HandleFunc("POST /login", func(w http.ResponseWriter, _ *http.Request) {
@@ -212,6 +238,7 @@ func TestCodesAreUsedOnce(t *testing.T) {
 }
 
 func TestRotatingTokens(t *testing.T) {
+	t.Parallel()
 	a := newApp(t, func(a *app) { a.rotates = true })
 	r := start(t, a.URL, ann)
 	first, second := r.tab(0).restart(), r.tab(1).restart()
@@ -227,6 +254,7 @@ func TestRotatingTokens(t *testing.T) {
 }
 
 func TestTokenKeptByScript(t *testing.T) {
+	t.Parallel()
 	for store, logins := range map[string]int{"localStorage": 1, "sessionStorage": 1, "window": 3} {
 		t.Run(store, func(t *testing.T) {
 			a := newApp(t, func(a *app) {
@@ -248,6 +276,7 @@ func TestTokenKeptByScript(t *testing.T) {
 }
 
 func TestExplicitSteps(t *testing.T) {
+	t.Parallel()
 	a := newApp(t, func(a *app) {
 		a.public = "<p>Nothing here</p>"
 		a.form = `<form method=post action=/login><input id=a name=user><input id=b name=password><button>Onward</button></form>`
@@ -261,6 +290,7 @@ func TestExplicitSteps(t *testing.T) {
 }
 
 func TestGivenSessions(t *testing.T) {
+	t.Parallel()
 	a := newApp(t, nil)
 	token := a.issue("ann")
 	state := filepath.Join(t.TempDir(), "state.json")
@@ -288,6 +318,7 @@ func TestGivenSessions(t *testing.T) {
 }
 
 func TestBasicAuth(t *testing.T) {
+	t.Parallel()
 	a := newApp(t, func(a *app) {
 		a.mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
 			if user, given, _ := r.BasicAuth(); given == password {
@@ -300,10 +331,11 @@ func TestBasicAuth(t *testing.T) {
 	})
 	start(t, a.URL, Settings{Account: Account{BasicAuth: "bob:" + password}}).tab(0).restart().shows("Hello bob", false)
 	start(t, a.URL, ann).tab(0).restart().shows("Hello ann", false)
-	start(t, a.URL, Settings{Account: Account{BasicAuth: "bob:not-the-one"}}).tab(0).fails("401")
+	start(t, a.URL, Settings{Account: Account{BasicAuth: "bob:" + wrongPassword}}).tab(0).fails("401")
 }
 
 func TestCredentialsGoOnlyToLoginHosts(t *testing.T) {
+	t.Parallel()
 	var posts atomic.Int32
 	var a *app
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
