@@ -49,7 +49,7 @@ type Expected struct {
 	Late bool `json:"late,omitempty"`
 }
 
-// AnyFault, as the signature that a trace expects, is met by every fault.
+// AnyFault is the signature for a trace that expects no fault in particular.
 const AnyFault = "any"
 
 // Expect names a fault for a trace.
