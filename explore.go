@@ -94,7 +94,7 @@ func (e *exploration) join(ctx context.Context) (err error) {
 		return err
 	}
 	target, _, _ := strings.Cut(e.Target(), " ")
-	e.collector = finding.NewCollector(e.store, finding.Options{Target: target, NewOracle: e.oracles.NewOracle, Baseline: baseline})
+	e.collector = finding.NewCollector(e.store, finding.Options{Target: target, Origin: o.origin(), NewOracle: e.oracles.NewOracle, Baseline: baseline})
 	if err := e.collector.Load(ctx); err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ func (e *exploration) exploreAndConfirm(ctx context.Context, config explore.Conf
 	o := &e.options
 	config.NewWatcher = func(worker int) explore.Watcher { return watcher{e.collector.Watcher(worker)} }
 	confirmer := repro.Confirmer{
-		Lab: e.lab(), Collector: e.collector, History: history{e.run.Model()}, Policy: o.Policy, Workers: config.Workers,
+		Lab: e.lab(), Collector: e.collector, History: repro.HistoryOf(e.run.Model()), Policy: o.Policy, Workers: config.Workers,
 		// Replays change the app's data, which would make a seeded run differ.
 		Afterwards: config.Workers == 1 && o.Actions+o.Sequences > 0,
 	}
@@ -64,50 +64,23 @@ func (a *App) lab() *repro.Lab {
 	}
 	if a.options.Reset != "" {
 		lab.Reset = a.resetReplay
+	} else if a.pool.RestartsQuickly() {
+		lab.Reset, lab.KeepsData = a.restartReplay, true
 	}
 	return lab
+}
+
+// restartReplay clears what the instance for replays holds in memory.
+func (a *App) restartReplay(ctx context.Context) error {
+	instance, err := a.replayInstance(ctx)
+	if err != nil {
+		return err
+	}
+	return instance.Restart(ctx)
 }
 
 type watcher struct{ *finding.Watcher }
 
 func (w watcher) Step(ctx context.Context, id model.StepID, step extend.Step) error {
 	return w.Watcher.Step(ctx, id.Seq, step)
-}
-
-// history is the model as a repro.History.
-type history struct{ model *model.Model }
-
-func (h history) Trail(id finding.StepID) []finding.Step {
-	return traceSteps(h.model.Trail(model.StepID(id)))
-}
-
-func (h history) Shortest(id finding.StepID) []finding.Step {
-	return traceSteps(h.model.Shortest(model.StepID(id)))
-}
-
-// Older writes are of no use to a trace, and a long run has very many.
-const maxWrites = 2000
-
-func (h history) Writes(id finding.StepID) (writes []repro.Write) {
-	ids := h.model.Writes(model.StepID(id))
-	for _, id := range ids[max(0, len(ids)-maxWrites):] {
-		if past, ok := h.model.Past(id); ok {
-			writes = append(writes, repro.Write{ID: finding.StepID(id), Action: past.Action})
-		}
-	}
-	return writes
-}
-
-// traceSteps leaves out the Restart that a way begins with, and its waits.
-func traceSteps(way []model.Past) []finding.Step {
-	if way == nil {
-		return nil
-	}
-	steps := []finding.Step{}
-	for _, past := range way {
-		if verb := past.Action.Verb; verb != ui.Restart && verb != ui.Observe {
-			steps = append(steps, finding.Step{Action: past.Action, Location: past.Location})
-		}
-	}
-	return steps
 }

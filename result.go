@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/internal/explore"
+	"github.com/rummage-test/rummage/internal/playwright"
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/strategy"
 )
@@ -50,6 +51,7 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 		failure = s.Err()
 	}
 	written := e.collector.Write(ctx, e.dir.Path, o.Policy, e.redact(failure))
+	written = cmp.Or(written, playwright.Save(e.dir.Path, e.collector.Findings()))
 	s.Seconds = math.Round(time.Since(e.began).Seconds()*10) / 10
 	return result, cmp.Or(s.Write(e.dir.Path), failure, written)
 }

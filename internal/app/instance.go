@@ -30,6 +30,8 @@ type Instance struct {
 	process *proc.Process
 	output  *stream
 	journal *journal
+	// startup is how long the first start took.
+	startup time.Duration
 }
 
 // open starts the instance for a slot, or finds it running.
@@ -95,7 +97,13 @@ func (in *Instance) start(ctx context.Context) error {
 	}
 	in.output = &stream{name: "start"}
 	in.journal.sources = append(in.journal.sources, in.output)
-	var err error
+	began := time.Now()
+	defer func() { in.startup = time.Since(began) }()
+	return in.launch(ctx)
+}
+
+// launch runs the start command, and waits for the app.
+func (in *Instance) launch(ctx context.Context) (err error) {
 	if in.process, err = in.run(in.settings.Start, in.output); err != nil {
 		return fmt.Errorf("cannot run the `start:` command: %w", err)
 	}

@@ -24,7 +24,11 @@ func commands(env *Env) []*cobra.Command {
 		newInit(env),
 		newSpy(env),
 		newLogin(env),
+		newReplay(env),
+		newShrink(env),
 		newReport(env),
+		newBaseline(env),
+		newExport(env),
 	}
 }
 

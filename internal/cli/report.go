@@ -15,6 +15,7 @@ import (
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/model"
 	"github.com/rummage-test/rummage/internal/outdir"
+	"github.com/rummage-test/rummage/internal/playwright"
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/stored"
 )
@@ -179,7 +180,7 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 	}
 	trouble := s.Err()
 	if missing {
-		if err := errors.Join(r.findings.Write(ctx, dir, r.policy, trouble), s.Write(dir)); err != nil {
+		if err := errors.Join(r.findings.Write(ctx, dir, r.policy, trouble), playwright.Save(dir, r.findings.Findings()), s.Write(dir)); err != nil {
 			return err
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // that see only what follows from it.
 var nearness = []string{
 	Crash, Freeze, HTTP, GraphQL, BrokenLink, BrokenAsset, Exception, Rejection,
-	Log, Console, ErrorText, ErrorScreen, Blank, Spinner, BadValue, Markup,
+	Log, Console, ErrorDialog, ErrorText, ErrorScreen, Blank, Spinner, BadValue, Markup,
 }
 
 // byCause leaves one fault for each cause in a step, with the rest as its symptoms.
@@ -38,7 +38,7 @@ func byCause(faults []extend.Fault) []extend.Fault {
 
 // explains reports whether a fault of the same step is best taken to follow from cause.
 func explains(cause, f extend.Fault) bool {
-	shown := slices.Contains([]string{ErrorText, ErrorScreen, Blank, Spinner, BadValue}, f.Oracle)
+	shown := slices.Contains([]string{ErrorDialog, ErrorText, ErrorScreen, Blank, Spinner, BadValue}, f.Oracle)
 	switch cause.Oracle {
 	case Crash, Freeze:
 		return shown || f.Oracle == Freeze || f.Oracle == Log
@@ -57,8 +57,8 @@ func explains(cause, f extend.Fault) bool {
 	case Console:
 		return shown && f.Oracle != BadValue
 	case Log:
-		return f.Oracle == ErrorText || f.Oracle == ErrorScreen || f.Oracle == Blank || f.Oracle == Log && neighbours(cause, f)
-	case ErrorText, ErrorScreen:
+		return f.Oracle == ErrorDialog || f.Oracle == ErrorText || f.Oracle == ErrorScreen || f.Oracle == Blank || f.Oracle == Log && neighbours(cause, f)
+	case ErrorDialog, ErrorText, ErrorScreen:
 		return shown
 	case BadValue:
 		value, _, _ := strings.Cut(strings.TrimPrefix(cause.Signature, BadValue+" | "), " | ")

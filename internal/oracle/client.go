@@ -31,6 +31,8 @@ func (j *judge) eventFault(s *scene, e *ui.Event) extend.Fault {
 		return j.responseFault(s, e)
 	case ui.Log:
 		return j.logFault(e)
+	case ui.Alert:
+		return j.dialogFault(s, e)
 	case ui.Crash:
 		return fault(Crash, explain("The app crashed", e), e, Crash, j.typed.trigger(s))
 	case ui.Freeze:
@@ -43,6 +45,23 @@ func (j *judge) eventFault(s *scene, e *ui.Event) extend.Fault {
 		return fault(Markup, "Typed text came back as live markup in "+where, e, Markup, where)
 	}
 	return extend.Fault{}
+}
+
+var (
+	errorTitle = regexp.MustCompile(`(?i)^(?:(?:fatal|internal|unexpected|application) )?(?:error|exception|fehler|erreur)`)
+	// notOurFault matches what a program says of its own trouble, not of its input.
+	notOurFault = regexp.MustCompile(`(?i)unexpected|internal|exception|fatal|\bnull\b|assert|\bbug\b|crash`)
+)
+
+// dialogFault judges a message box by its text and, on the desktop, its title.
+func (j *judge) dialogFault(s *scene, e *ui.Event) extend.Fault {
+	text := strings.Join(strings.Fields(e.Message), " ")
+	value, _ := shownValue(text)
+	titled := !s.wrong && errorTitle.MatchString(e.Location) && notOurFault.MatchString(e.Location+" "+text)
+	if !titled && value == "" && shownError(text) == "" || j.set.echoed(text, value) || s.blocked || s.interrupted {
+		return extend.Fault{}
+	}
+	return fault(ErrorDialog, "A dialog says: "+text, e, ErrorDialog, j.typed.mask(text))
 }
 
 func explain(what string, e *ui.Event) string {

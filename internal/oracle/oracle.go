@@ -23,6 +23,7 @@ const (
 	BrokenAsset = "broken-asset"
 	ErrorText   = "error-text"
 	ErrorScreen = "error-screen"
+	ErrorDialog = "error-dialog"
 	Blank       = "blank"
 	Spinner     = "spinner"
 	BadValue    = "bad-value"
@@ -40,7 +41,7 @@ const (
 // Defaults are the oracles that need no configuration.
 var Defaults = []string{
 	Crash, Freeze, HTTP, GraphQL, Exception, Rejection, Console, BrokenLink, BrokenAsset,
-	ErrorText, ErrorScreen, Blank, Spinner, BadValue, Markup, Log,
+	ErrorText, ErrorScreen, ErrorDialog, Blank, Spinner, BadValue, Markup, Log,
 }
 
 // ServerSide reports whether an oracle's faults happen in the server, which the

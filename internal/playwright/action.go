@@ -32,6 +32,9 @@ func call(a ui.Action) string {
 	case a.Target == nil:
 		return cmp.Or(fixedCalls[a.Verb], fixedCalls[ui.Observe])
 	}
+	if a.Target.OnHover {
+		return "(await app.reveal(" + locator(a.Target) + "))" + method(a)
+	}
 	return locator(a.Target) + method(a)
 }
 
@@ -84,6 +87,9 @@ func locator(t *ui.Target) string {
 	if !strings.HasSuffix(t.Label, "…") && strings.ToUpper(t.Label) != t.Label {
 		name, text = str(t.Label)+", exact: true", str(t.Label)+", { exact: true }"
 	}
+	if t.OnHover {
+		name += ", includeHidden: true"
+	}
 	switch {
 	case t.Label == "":
 	case t.Role == "generic":
@@ -103,7 +109,7 @@ func locator(t *ui.Target) string {
 	for _, way := range ways[1:] {
 		found += ".or(" + root + way + ")"
 	}
-	if t.Role != "file" && (len(ways) > 1 || t.Label == "") {
+	if t.Role != "file" && !t.OnHover && (len(ways) > 1 || t.Label == "") {
 		found += ".filter({ visible: true })"
 	}
 	if t.Nth > 0 && t.Label != "" {
@@ -149,5 +155,8 @@ var (
 func attribute(name, value string) string { return "[" + name + `="` + cssText.Replace(value) + `"]` }
 
 func frame(name string) string {
-	return "iframe" + attribute("name", name) + ", iframe" + attribute("id", name) + ", iframe" + attribute("title", name) + ", iframe" + attribute("src*", name)
+	if name == "frame" {
+		return "iframe, frame"
+	}
+	return ":is(iframe, frame):is(" + attribute("name", name) + ", " + attribute("title", name) + ", " + attribute("id", name) + ")"
 }

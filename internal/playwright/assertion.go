@@ -31,6 +31,8 @@ func assertionFor(f *finding.Finding) (assertion, bool) {
 			none("bodies", regex(`"errors"[^]*`+loosely(strings.Trim(str(strings.TrimSuffix(message, "…")), `"`))))
 	case oracle.ErrorText, oracle.ErrorScreen, oracle.BadValue, oracle.Pattern:
 		after = none(`(await app.page.locator("body").innerText()).split("\n")`, shownPattern(f))
+	case oracle.ErrorDialog:
+		after = none("app.dialogs", errorPattern(f.Event.Message))
 	case oracle.Markup:
 		after = `await expect(app.page.locator("rummage-probe")).toHaveCount(0, { timeout: 1000 });`
 	case oracle.Blank:

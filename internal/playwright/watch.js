@@ -15,6 +15,8 @@ export async function watch(first, target) {
     errors: [],
     /** @type {string[]} */
     consoleErrors: [],
+    /** @type {string[]} */
+    dialogs: [],
     /** @type {string[]} Each as "500 POST /path", with 0 where no answer came. */
     failedRequests: [],
     /** @type {import("@playwright/test").Response[]} */
@@ -42,6 +44,13 @@ export async function watch(first, target) {
       await app.page.goto(target);
     },
 
+    /** Hovers over what is around a control that shows only then. */
+    async reveal(/** @type {import("@playwright/test").Locator} */ control) {
+      await control.waitFor({ state: "attached" });
+      await control.locator("xpath=ancestor::*").filter({ visible: true }).last().hover();
+      return control;
+    },
+
     /** Gives a fault that comes late the time to come. */
     linger: () => new Promise((resolve) => setTimeout(resolve, 1000)),
   };
@@ -58,6 +67,7 @@ export async function watch(first, target) {
   context.on("dialog", (dialog) =>
     app.answer === false ? dialog.dismiss() : dialog.accept(app.answer === true ? undefined : app.answer),
   );
+  context.on("dialog", (dialog) => app.dialogs.push(dialog.message()));
   context.on("weberror", (e) => app.errors.push(String(e.error())));
   context.on("console", (message) => message.type() === "error" && app.consoleErrors.push(message.text()));
   context.on("request", (request) => pending.add(request));

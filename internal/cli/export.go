@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rummage-test/rummage/internal/playwright"
+	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/repro"
+)
+
+// exporters write a run in a format. Out is empty unless --out was given.
+var exporters = map[string]func(env *Env, run *storedRun, out string) error{
+	"playwright": exportPlaywright,
+}
+
+func newExport(env *Env) *cobra.Command {
+	formats := strings.Join(slices.Sorted(maps.Keys(exporters)), ", ")
+	cmd := &cobra.Command{
+		Use:   "export [DIR] --as FORMAT",
+		Short: "Write a run as tests or as a model for other tools",
+		Long: `Write the run in DIR, in --store, or else the latest one, in another format.
+
+  playwright   a test for each finding, which fails while the fault exists, and a
+               regression suite that covers the model's transitions`,
+		Example: "  rummage export --as playwright --out tests/rummage",
+		Args:    takes(0, 1),
+	}
+	format := cmd.Flags().String("as", "", "write `FORMAT`: "+formats)
+	out := cmd.Flags().String("out", "", "write to `PATH` (default inside the run's folder)")
+	f := env.storedFlags(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		export := exporters[strings.ToLower(*format)]
+		if export == nil {
+			return usageError(cmd, fmt.Errorf("--as needs one of these formats, not %q: %s", *format, formats))
+		}
+		run, err := f.openStored(cmd.Context(), args)
+		if err != nil {
+			return err
+		}
+		defer run.close()
+		return export(env, run, *out)
+	}
+	return cmd
+}
+
+func exportPlaywright(env *Env, run *storedRun, out string) error {
+	out = cmp.Or(out, filepath.Join(run.dir, "playwright"))
+	target, _, _ := strings.Cut(run.Target, " ")
+	findings, tours := run.findings.Findings(), repro.Tours(run.run.Model())
+	written, err := playwright.Export(out, target, findings, tours)
+	if err != nil {
+		return fmt.Errorf("cannot export the tests: %w", err)
+	}
+	fmt.Fprintf(env.Stdout, "Wrote %s and %s to %s\n", report.Count(written, "finding test"), report.Count(len(tours), "regression test"), report.Text(out))
+	if left := len(findings) - written; left > 0 {
+		fmt.Fprintf(env.Stdout, "Left out %s that a browser cannot see; `rummage replay` checks those.\n", report.Count(left, "finding"))
+	}
+	fmt.Fprintf(env.Stdout, "Run them with: npx playwright test --config %s\n", report.Text(out))
+	return nil
+}

@@ -1,0 +1,208 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"math"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rummage-test/rummage"
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/report"
+)
+
+// Time for a person to see what a step did before the next one.
+const headedPause = 700 * time.Millisecond
+
+// A replayCommand follows traces one after another.
+type replayCommand struct {
+	env           *Env
+	target, junit string
+	tries         int
+	headed        bool
+	baseline      *finding.Baseline
+	replayer      *rummage.Replayer
+}
+
+func newReplay(env *Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "replay TRACE|DIR...",
+		Short: "Run saved traces, and say whether their faults are still there",
+		Long: `Follow each trace in a fresh stock browser in real time. DIR is a run's folder, or
+any folder of traces. Controls are found by what they are, not by where they were.
+
+Credentials are sent only to an app named by --target or by the config.
+
+Exit codes: 0 every fault is gone, 1 one is still there, 2 a trace could not be followed.`,
+		Example: `  rummage replay rummage-out/RUN/findings/ID/trace.json --headed
+  rummage replay traces/ --target http://localhost:3000 --junit replay.xml`,
+		Args: takes(1, math.MaxInt),
+	}
+	r := replayCommand{env: env}
+	f := env.traceFlags(cmd, &r.target)
+	cmd.Flags().IntVar(&r.tries, "tries", 1, "follow a trace up to `N` times, for a fault that is flaky")
+	cmd.Flags().StringVar(&r.junit, "junit", "", "write the results to `FILE` as JUnit XML")
+	cmd.Flags().StringVar(&f.opts.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
+	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
+		if r.tries < 1 {
+			return usageError(cmd, errors.New("--tries must be 1 or more"))
+		}
+		files, err := traceFiles(paths)
+		if err != nil {
+			return err
+		}
+		opts, err := f.load(r.target)
+		if err != nil {
+			return err
+		}
+		if r.baseline, err = opts.Policy.Load(); err != nil {
+			return err
+		}
+		r.headed, r.replayer = opts.Headed, rummage.NewReplayer(opts)
+		defer func() { _ = r.replayer.Close() }() // The verdicts stand either way.
+		return r.run(cmd.Context(), files)
+	}
+	return cmd
+}
+
+// traceFlags gives a command the flags for following traces.
+func (e *Env) traceFlags(cmd *cobra.Command, target *string) *optionFlags {
+	cmd.Flags().StringVar(target, "target", "", "use the app at `URL` (default the config's, or else the trace's)")
+	return e.appFlags(cmd)
+}
+
+// traceFiles returns the files among paths, and the JSON files in their folders.
+func traceFiles(paths []string) (files []string, _ error) {
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, hint.Add(fmt.Errorf("cannot read the trace: %w", err), "Name a %s from a run's findings, or a folder of traces.", finding.TraceFile)
+		}
+		if !info.IsDir() {
+			files = append(files, path)
+			continue
+		}
+		root, before := path, len(files)
+		if _, err := os.Stat(filepath.Join(path, report.SummaryFile)); err == nil {
+			root = filepath.Join(path, "findings")
+		}
+		err = filepath.WalkDir(root+string(filepath.Separator), func(file string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && strings.EqualFold(filepath.Ext(file), ".json") && entry.Name() != defaultBaseline {
+				files = append(files, file)
+			}
+			return err
+		})
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return nil, err
+		}
+		if len(files) == before {
+			return nil, hint.Add(fmt.Errorf("%s holds no trace", path), "A run writes one for each finding, as findings/ID/%s.", finding.TraceFile)
+		}
+	}
+	return files, nil
+}
+
+func (r *replayCommand) run(ctx context.Context, files []string) error {
+	var cases []finding.Case
+	var there, accepted, lost int
+	for _, file := range files {
+		c, err := r.follow(ctx, file, len(files) == 1)
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+		if err != nil {
+			c.Error = err.Error()
+			r.env.exit(err)
+		}
+		switch cases = append(cases, c); {
+		case c.Error != "":
+			lost++
+		case c.Failure != "":
+			there++
+		case c.Skipped != "":
+			accepted++
+		}
+	}
+	if len(files) > 1 {
+		r.say("%s: %d gone, %d still there, %d accepted, %d not followed.", report.Count(len(files), "trace"), len(files)-there-accepted-lost, there, accepted, lost)
+	}
+	if r.junit != "" {
+		if err := os.WriteFile(r.junit, finding.JUnit("replay", cases), 0o644); err != nil {
+			return fmt.Errorf("--junit: %w", err)
+		}
+	}
+	switch {
+	case there > 0:
+		return exitFindings
+	case lost > 0:
+		return exitFailed
+	}
+	return nil
+}
+
+func (r *replayCommand) say(format string, args ...any) {
+	fmt.Fprintln(r.env.Stdout, report.Text(fmt.Sprintf(format, args...)))
+}
+
+// follow replays one trace and prints its verdict, with each step if it is alone.
+func (r *replayCommand) follow(ctx context.Context, file string, alone bool) (finding.Case, error) {
+	c := finding.Case{Name: file, Class: "replay"}
+	trace, err := rummage.ReadTrace(file)
+	if err != nil {
+		return c, err
+	}
+	words := trace.Words()
+	var result *rummage.Replayed
+	for try := 0; try < r.tries && (result == nil || !result.Hit); try++ {
+		result, err = r.replayer.Replay(ctx, trace, func(i int) {
+			r.pause(ctx)
+			if alone && try == 0 {
+				r.say("%d. %s", i+1, words[i])
+			}
+		})
+		if err != nil {
+			return c, err
+		}
+	}
+	c.Name = strings.TrimSpace(trace.Fault.ID + " " + report.Line(trace.Fault.Message, 120))
+	switch {
+	case result.Hit && r.baseline.Accepts(trace.Fault.ID):
+		c.Skipped = "accepted in the baseline"
+		r.say("Accepted: %s", c.Name)
+	case result.Hit:
+		c.Failure, c.Detail = result.Evidence.Message, strings.Join(append(words, result.Evidence.Lines()...), "\n")
+		r.say("Still there: %s %s", trace.Fault.ID, result.Evidence.Message)
+		for _, line := range result.Evidence.Lines() {
+			r.say("  %s", line)
+		}
+	case result.Diverged != nil:
+		c.Error = result.Diverged.String()
+		r.say("Not followed: %s\n  %s", c.Name, c.Error)
+		if trace.NeedsData {
+			r.say("  The trace may depend on data that was in the app when it was recorded.")
+		}
+	default:
+		r.say("Gone: %s", c.Name)
+	}
+	for _, other := range result.Others {
+		r.say("  Also seen: %s (%s)", other.Message, other.Oracle)
+	}
+	return c, nil
+}
+
+func (r *replayCommand) pause(ctx context.Context) {
+	if r.headed {
+		select {
+		case <-ctx.Done():
+		case <-time.After(headedPause):
+		}
+	}
+}
