@@ -30,12 +30,6 @@ type App struct {
 // Apps lists both.
 var Apps = []App{{"bank", bankScreens, newBank}, {"shop", shopScreens, newShop}}
 
-// TrueScreen returns the screen that a page's title names.
-func TrueScreen(title string) string {
-	screen, _, _ := strings.Cut(title, " · ")
-	return screen
-}
-
 // A site serves one template, and handles one request at a time.
 type site struct {
 	mu       sync.Mutex

@@ -142,7 +142,7 @@ func (j *journal) loadObservations(ctx context.Context, b batch) error {
 	need := func(hashes ...string) {
 		for _, hash := range hashes {
 			if hash != "" && !j.model.Has(hash) {
-				missing[observationKey(hash)] = true
+				missing[hash] = true
 			}
 		}
 	}
@@ -152,34 +152,37 @@ func (j *journal) loadObservations(ctx context.Context, b batch) error {
 	for _, a := range b.amendments {
 		need(a.To)
 	}
-	for keys := range slices.Chunk(slices.Sorted(maps.Keys(missing)), observationsAtOnce) {
-		blobs, err := j.store.Blobs(ctx, keys)
+	for hashes := range slices.Chunk(slices.Sorted(maps.Keys(missing)), observationsAtOnce) {
+		observations, err := j.Observations(ctx, hashes)
 		if err != nil {
 			return err
 		}
-		notes := make([]identity.Noted, len(keys))
-		var group errgroup.Group
-		for i, key := range keys {
-			group.Go(func() (err error) {
-				notes[i], err = j.decodeObservation(key, blobs[key])
-				return err
-			})
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-		for i, key := range keys {
-			j.model.Observe(strings.TrimPrefix(key, observationKey("")), notes[i])
-		}
+		j.model.ObserveAll(hashes, observations)
 	}
 	return nil
 }
 
-func (j *journal) decodeObservation(key string, blob []byte) (obs identity.Noted, err error) {
-	if err := fastjson.Unmarshal(blob, &obs); err != nil || obs.Observation == nil {
-		return obs, fmt.Errorf("%s is damaged: %s is missing or cannot be read", j.store, key)
+// Observations reads stored observations by their hashes.
+func (j *journal) Observations(ctx context.Context, hashes []string) ([]identity.Noted, error) {
+	keys := make([]string, len(hashes))
+	for i, hash := range hashes {
+		keys[i] = observationKey(hash)
 	}
-	return obs, nil
+	blobs, err := j.store.Blobs(ctx, keys)
+	if err != nil {
+		return nil, err
+	}
+	observations := make([]identity.Noted, len(keys))
+	var group errgroup.Group
+	for i, key := range keys {
+		group.Go(func() error {
+			if err := fastjson.Unmarshal(blobs[key], &observations[i]); err != nil || observations[i].Observation == nil {
+				return fmt.Errorf("%s is damaged: %s is missing or cannot be read", j.store, key)
+			}
+			return nil
+		})
+	}
+	return observations, group.Wait()
 }
 
 // followEvery is well within the second for which the store keeps a closed lease,

@@ -49,11 +49,25 @@ func (m *Model) Has(hash string) bool {
 }
 
 // Observe makes an observation known. It adds no state until a step names it.
-func (m *Model) Observe(hash string, obs identity.Noted) {
-	draft := newDraft(obs, m.settings)
+func (m *Model) Observe(hash string, obs identity.Noted) { m.addDraft(hash, newDraft(obs, m.settings)) }
+
+// ObserveAll is Observe for many observations, on all cores.
+func (m *Model) ObserveAll(hashes []string, observations []identity.Noted) {
+	drafts := make([]draft, len(hashes))
+	var group sync.WaitGroup
+	for i, obs := range observations {
+		group.Go(func() { drafts[i] = newDraft(obs, m.settings) })
+	}
+	group.Wait()
+	for i, hash := range hashes {
+		m.addDraft(hash, drafts[i])
+	}
+}
+
+func (m *Model) addDraft(hash string, d draft) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if o, fresh := m.views.add(hash, draft); fresh {
+	if o, fresh := m.views.add(hash, d); fresh {
 		m.resolve(o.view)
 	}
 }
