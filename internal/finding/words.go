@@ -3,6 +3,7 @@ package finding
 import (
 	"cmp"
 	"fmt"
+	"html"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -191,7 +192,7 @@ func (e *Evidence) Lines() []string {
 	return lines
 }
 
-var markup = regexp.MustCompile(`(?is)<(?:head|script|style|nav|header|svg)\b.*?(?:</(?:head|script|style|nav|header|svg)>|$)|<[^>]*(?:>|$)`)
+var markup = regexp.MustCompile(`(?is)<(?:head|script|style|nav|header|footer|svg)\b.*?(?:</(?:head|script|style|nav|header|footer|svg)>|$)|<[^>]*(?:>|$)`)
 
 func eventLines(e *ui.Event) (lines []string) {
 	if e == nil {
@@ -200,7 +201,7 @@ func eventLines(e *ui.Event) (lines []string) {
 	if x := e.Exchange; x != nil {
 		body := x.Response
 		if strings.HasPrefix(strings.TrimSpace(body), "<") {
-			body = markup.ReplaceAllString(body, " ")
+			body = html.UnescapeString(markup.ReplaceAllString(body, " "))
 		}
 		answer := x.Failure
 		if x.Status > 0 {

@@ -36,6 +36,8 @@ type job struct {
 	shrinker  *shrinker
 	keeps     func([]finding.Step) bool
 	pictures  [][]byte
+	// realTime is set if no trial on the tuned driver has shown the fault.
+	realTime bool
 
 	// followed is the number of sightings when the finding was last looked for.
 	followed int
@@ -77,29 +79,47 @@ func (j *job) find(ctx context.Context, own []finding.Step, pause func() bool) e
 	j.followed = len(j.Sightings)
 	candidates, made := ways(&j.Finding, j.history, own)
 	s := &shrinker{lab: j.lab, trace: j.Trace}
+	// Most faults show at once on the best way, and then one replay is all it takes.
+	if len(candidates[0]) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
+		j.lab.distrust()
+		result, err := j.lab.stock(ctx, j.Trace.With(candidates[0]), manner{})
+		if err != nil {
+			return err
+		}
+		if result.Hit {
+			j.Verdict, s.best = finding.Verdict{Hits: 1, Tries: 1}, result
+			j.accept(result)
+			j.shrinkWith(s, made)
+			return nil
+		}
+	}
 	if err := s.first(ctx, candidates); err != nil {
 		return err
 	}
-	if s.best == nil && j.lab.Reset != nil {
-		s.pause = pause
+	if s.pause = pause; s.best == nil && j.lab.Reset != nil {
 		if err := s.first(ctx, withData(&j.Finding, j.history)); err != nil && !errors.Is(err, errPaused) {
 			return err
 		}
 	}
 	if s.best == nil {
 		// The fault may come only sometimes, or only in real time.
+		j.realTime = true
 		return j.adopt(ctx, candidates[0], false)
 	}
-	if j.lab.dirty() && made.grounded(s.best.Steps) {
-		j.keeps = made.grounded
-	}
-	s.keeps, s.pause, j.shrinker = j.keeps, pause, s
-	if len(s.best.Steps) > shortWay {
+	if j.shrinkWith(s, made); len(s.best.Steps) > shortWay {
 		if err := s.shrink(ctx); err != nil && !errors.Is(err, errPaused) {
 			return err
 		}
 	}
 	return j.adopt(ctx, s.best.Steps, true)
+}
+
+// shrinkWith keeps a shrinker that has a way to the fault for the next stage.
+func (j *job) shrinkWith(s *shrinker, made madeTexts) {
+	if j.lab.dirty() && made.grounded(s.best.Steps) {
+		j.keeps = made.grounded
+	}
+	s.keeps, j.shrinker = j.keeps, s
 }
 
 // first tries candidates until one shows the fault.
@@ -170,8 +190,7 @@ func (j *job) shrink(ctx context.Context, pause func() bool) error {
 		}
 	}
 	if j.shrinker == nil {
-		// A fault that no trial has shown may need real time.
-		j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: j.confirmed, keeps: j.keeps, realTime: j.followed > 0}
+		j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: j.confirmed, keeps: j.keeps, realTime: j.realTime}
 	}
 	s := j.shrinker
 	s.pause = pause
