@@ -109,11 +109,8 @@ func (p *Performer) listen(ctx context.Context, limit time.Duration, done <-chan
 	p.timer.Reset(limit)
 	for {
 		var inbox <-chan *reply
-		var beat <-chan time.Time
 		if p.link != nil {
-			if inbox = p.link.inbox; p.link.heartbeat != nil {
-				beat = p.link.heartbeat.C
-			}
+			inbox = p.link.inbox
 		}
 		select {
 		case <-ctx.Done():
@@ -122,7 +119,7 @@ func (p *Performer) listen(ctx context.Context, limit time.Duration, done <-chan
 			return nil
 		case <-p.timer.C:
 			return errTimeout
-		case <-beat:
+		case <-p.link.beat():
 			if err := p.aside(ctx, p.Bindings.Heartbeat, p.reply); err != nil {
 				return err
 			}
@@ -150,19 +147,29 @@ func (p *Performer) drain(ctx context.Context, e *bind.Event) error {
 	if p.link == nil || !e.Sends() {
 		return nil
 	}
-	for range len(p.link.inbox) {
-		if _, err := p.receive(ctx, <-p.link.inbox, nil); err != nil {
-			return err
-		}
-	}
-	if p.link.heartbeat != nil {
+	for range backlogSize {
 		select {
-		case <-p.link.heartbeat.C:
-			return p.aside(ctx, p.Bindings.Heartbeat, p.reply)
+		case message := <-p.link.inbox:
+			if _, err := p.receive(ctx, message, nil); err != nil {
+				return err
+			}
+		case <-p.link.beat():
+			if err := p.aside(ctx, p.Bindings.Heartbeat, p.reply); err != nil {
+				return err
+			}
 		default:
+			return nil
 		}
 	}
 	return nil
+}
+
+// beat returns the channel that says when a heartbeat is due, or nil.
+func (l *link) beat() <-chan time.Time {
+	if l == nil || l.heartbeat == nil {
+		return nil
+	}
+	return l.heartbeat.C
 }
 
 // receive takes a message, or nil for the end of the connection, and reports

@@ -1,0 +1,100 @@
+package walk
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/rummage-test/rummage/internal/chart"
+	"github.com/rummage-test/rummage/internal/chart/play"
+)
+
+// A transition that keeps failing is still tried on every 64th visit or so.
+const maxBackOff = 6
+
+// A stat is what a player knows of one move with one keyword value.
+type stat struct {
+	// weight counts traversals, and round is the last one in which it was tried.
+	weight, round uint32
+	// failures counts those in a row. For skip more visits the move is tried last.
+	failures, skip uint8
+}
+
+// weights orders a state's transitions as the paper does, by lowest weight or
+// at random. Only success adds weight, so without backing off a transition
+// that never holds would be tried first at every visit.
+type weights struct {
+	stats []stat
+	// offsets holds where each move's stats begin, and their number last.
+	offsets []int
+	rng     *rand.Rand
+	random  bool
+	round   uint32
+	// visiting is set until the round's first choice.
+	visiting bool
+}
+
+func (w *weights) nextRound() { w.round, w.visiting = w.round+1, true }
+
+func (w *weights) of(m *chart.Move) []stat { return w.stats[w.offsets[m.Number]:w.offsets[m.Number+1]] }
+
+// choose returns the best of the moves that this round has not tried, or nil.
+func (w *weights) choose(moves []*chart.Move) (best *chart.Move, item int) {
+	var lowest uint64
+	ties := 0
+	for _, m := range moves {
+		stats, urgent := w.of(m), m.Urgent()
+		for i := range stats {
+			s := &stats[i]
+			if s.round == w.round {
+				continue
+			}
+			rank := w.rank(s, urgent)
+			if w.visiting && s.skip > 0 {
+				s.skip--
+			}
+			if best == nil || rank < lowest {
+				lowest, ties = rank, 0
+			}
+			if rank == lowest {
+				if ties++; w.rng.IntN(ties) == 0 {
+					best, item = m, i
+				}
+			}
+		}
+	}
+	if w.visiting = false; best != nil {
+		w.of(best)[item].round = w.round
+	}
+	return best, item
+}
+
+func (w *weights) rank(s *stat, urgent bool) (rank uint64) {
+	if !w.random {
+		rank = uint64(s.weight)
+	}
+	if !urgent {
+		rank |= 1 << 33
+	}
+	if s.skip > 0 {
+		rank |= 1 << 32
+	}
+	return rank
+}
+
+// note learns from an attempt, and reports whether it took something for the first time.
+func (w *weights) note(m *chart.Move, item int, result play.Result) (fresh bool) {
+	for _, made := range result.Made {
+		stats := w.of(made)
+		s := &stats[min(item, len(stats)-1)]
+		s.weight++
+		fresh = fresh || s.weight == 1
+	}
+	s := &w.of(m)[item]
+	if slices.Contains(result.Made, m) && !result.Over {
+		s.failures, s.skip = 0, 0
+	} else {
+		s.failures = min(s.failures+1, maxBackOff)
+		s.skip = 1<<s.failures - 1
+	}
+	return fresh
+}
