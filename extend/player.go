@@ -32,8 +32,13 @@ type Message struct {
 	Status       int
 	// Headers have their names in lower case.
 	Headers map[string]string
-	// Failure makes a reply an error reply, and says why.
-	Failure string
+	// Missed says, in a reply, why the message could not be delivered, as when a
+	// page lacks the button to press.
+	Missed string
+	// Faults are those that the player itself has noticed. Last is set if they have
+	// left it unable to go on.
+	Faults []Fault
+	Last   bool
 }
 
 // ErrBadMessage means that the bindings asked for something that the protocol

@@ -92,8 +92,9 @@ type Event struct {
 
 	Set   []Assignment
 	Check *script.Script
-	// Then and Expect wait until the transition is taken.
-	Then   *script.Script
+	// The rest waits until the transition is taken. If Assume is false, the player
+	// starts again and there is no finding.
+	Then, Assume *script.Script
 	Expect []Expectation
 }
 

@@ -2,22 +2,21 @@
 package draw
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"unicode"
 
-	"github.com/goccy/go-graphviz"
-
 	"github.com/rummage-test/rummage/internal/chart"
+	"github.com/rummage-test/rummage/internal/graphviz"
 )
 
-// MaxTransitions is the most that SVG lays out. More takes many seconds, and
-// gives a picture that nobody can read.
-const MaxTransitions = 200
+// Laying out more states or transitions than this takes many seconds, and gives a
+// picture that nobody can read.
+const maxElements = 150
 
 // The colours of marks. Each also has a line style or a note, for readers who
 // cannot tell them apart.
@@ -178,18 +177,21 @@ func quote(lines ...string) string {
 	return `"` + strings.Join(kept, `\n`) + `"`
 }
 
-// SVG lays out what DOT returned.
-func SVG(ctx context.Context, dot string) (svg []byte, err error) {
-	engine, err := graphviz.New(ctx)
-	if err != nil {
-		return nil, err
+// Save draws a chart in a file, and returns the file's name. That is DOT where
+// the name ends in .dot or the chart is too large to lay out, and otherwise SVG.
+func Save(ctx context.Context, path string, c *chart.Chart, marks Marks) (_ string, err error) {
+	dot := DOT(c, marks)
+	data := []byte(dot)
+	if len(c.Transitions) > maxElements || len(c.Vertices) > maxElements {
+		path = strings.TrimSuffix(path, filepath.Ext(path)) + ".dot"
 	}
-	defer func() { err = errors.Join(err, engine.Close()) }()
-	graph, err := graphviz.ParseBytes([]byte(dot))
-	if err != nil {
-		return nil, err
+	if filepath.Ext(path) != ".dot" {
+		if data, err = graphviz.Render(ctx, dot, "svg"); err != nil {
+			return "", fmt.Errorf("cannot draw the chart: %w", err)
+		}
 	}
-	var out bytes.Buffer
-	err = engine.Render(ctx, graph, graphviz.SVG, &out)
-	return out.Bytes(), errors.Join(err, graph.Close())
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	return path, os.WriteFile(path, data, 0o644)
 }

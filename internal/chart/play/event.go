@@ -117,7 +117,7 @@ func (p *Performer) capture(b *bind.Binding, e *bind.Event) error {
 	if e.Optional && p.reply == nil {
 		return nil
 	}
-	if next.lacking != nil || e.Then != nil || len(e.Expect) > 0 {
+	if next.lacking != nil || e.Then != nil || e.Assume != nil || len(e.Expect) > 0 {
 		p.pending = append(p.pending, next)
 	}
 	return nil
@@ -156,6 +156,9 @@ func (p *Performer) conclude() error {
 				return err
 			}
 		}
+		if err := p.assume(waiting.event.Assume); err != nil {
+			return err
+		}
 		for _, x := range waiting.event.Expect {
 			if err := p.expect(x); err != nil {
 				return err
@@ -163,6 +166,18 @@ func (p *Performer) conclude() error {
 		}
 	}
 	return nil
+}
+
+func (p *Performer) assume(s *script.Script) error {
+	if s == nil {
+		return nil
+	}
+	holds, err := p.engine.Holds(s)
+	if holds || err != nil && !errors.Is(err, script.ErrValue) {
+		return err
+	}
+	p.over = true
+	return refusal{why: fmt.Sprintf("the %s assumes %s", p.doing.Name, s.Source)}
 }
 
 func (p *Performer) unreadable(s *script.Script, class bind.Class, err error) *Fault {

@@ -137,8 +137,13 @@ func (p *Performer) judge(message *reply, allowed []int) error {
 			return failed(bind.API, rule.Class, "error "+wanted(rule), "an error reply came")
 		}
 	}
-	if message.Failure != "" {
-		return failed(bind.Function, bind.Class{}, "failure", message.Failure)
+	if err := p.adopt(message); err != nil {
+		return err
+	}
+	if message.Missed != "" && p.event != nil && p.event.Optional {
+		return refusal{why: message.Missed}
+	} else if message.Missed != "" {
+		return failed(bind.Function, bind.Class{}, "missed", message.Missed)
 	}
 	if message.Status < 400 && allowed == nil {
 		return nil
@@ -153,4 +158,19 @@ func (p *Performer) judge(message *reply, allowed []int) error {
 		p.note(f, "expected", fmt.Sprint("a status in ", allowed))
 	}
 	return f
+}
+
+// adopt reports the faults that a player has noticed by itself. They keep their
+// signatures, so they merge whichever transition showed them.
+func (p *Performer) adopt(message *reply) error {
+	for i, own := range message.Faults {
+		f := p.fault(bind.Function, bind.Class{}, "", own.Message)
+		f.Signature, f.Event = own.Signature, own.Event
+		delete(f.Details, "reply")
+		if p.note(f, "oracle", own.Oracle); message.Last && i == len(message.Faults)-1 {
+			return f
+		}
+		p.result.Faults = append(p.result.Faults, f)
+	}
+	return nil
 }

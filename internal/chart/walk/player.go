@@ -161,8 +161,13 @@ func (p *player) step(ctx context.Context) (result play.Result, err error) {
 func (p *player) choose() (*chart.Move, int, error) {
 	moves := p.moves
 	if p.program != nil && len(moves) > 0 {
+		if moves = p.weights.untried(moves); len(moves) == 0 {
+			return nil, 0, nil
+		}
 		m, err := p.program.choose(moves)
-		if err != nil {
+		if err != nil && len(moves) < len(p.moves) {
+			return nil, 0, nil // a fixed path waits for the edge that was refused
+		} else if err != nil {
 			return nil, 0, err
 		}
 		moves = []*chart.Move{m}
@@ -182,6 +187,8 @@ func (p *player) attempt(ctx context.Context, m *chart.Move, item int) (play.Res
 	own := p.weights.note(m, item, result)
 	if p.program != nil && (len(result.Made) > 0 || result.Over) {
 		p.program.visit(m)
+	} else if p.program != nil {
+		p.program.goal = nil
 	}
 	err = p.record(ctx, m, item, result)
 	if p.attempts == len(p.Graph.Moves) {

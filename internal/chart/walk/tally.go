@@ -59,7 +59,7 @@ func (t *tally) count(m *chart.Move, item int, result play.Result, at chart.Conf
 	defer t.mu.Unlock()
 	t.attempts++
 	faulty, news := len(result.Faults) > 0, 0
-	if faulty || result.Took > 0 && len(result.Made) > 0 {
+	if faulty || result.Took > 0 && len(result.Made) > 0 && len(m.Edges) > 0 {
 		t.tested.Store(true)
 	}
 	for i, made := range result.Made {

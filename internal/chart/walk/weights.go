@@ -37,6 +37,13 @@ func (w *weights) nextRound() { w.round, w.visiting = w.round+1, true }
 
 func (w *weights) of(m *chart.Move) []stat { return w.stats[w.offsets[m.Number]:w.offsets[m.Number+1]] }
 
+// untried returns the moves that this round has yet to try with some value.
+func (w *weights) untried(moves []*chart.Move) []*chart.Move {
+	return slices.DeleteFunc(slices.Clone(moves), func(m *chart.Move) bool {
+		return !slices.ContainsFunc(w.of(m), func(s stat) bool { return s.round != w.round })
+	})
+}
+
 // choose returns the best of the moves that this round has not tried, or nil.
 func (w *weights) choose(moves []*chart.Move) (best *chart.Move, item int) {
 	var lowest uint64
