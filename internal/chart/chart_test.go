@@ -179,15 +179,15 @@ func TestUML(t *testing.T) {
 func TestCheck(t *testing.T) {
 	for text, want := range map[string]string{
 		nested: "",
-		"initial: A\ntransitions: [A -> B: x, B -> C: y, C -> B: z]":                       "",
-		"transitions: [A -> B: x]":                                                         "missing-initial dead-end:B",
-		"initial: A\nfinal: Z\ntransitions: [A -> Z: x, B -> A: y]":                        "unreachable:B",
-		"initial: A\nfinal: Z\ntransitions: [A -> Z: x, A -> B: y, B -> C: z, C -> B: z]":  "trap-cycle:B:C",
-		"initial: A\ntransitions: [A -> A: x, A -> B: y, B -> B: z]":                       "trap-cycle:B",
-		"initial: A\nfinal: Z\ntransitions: [A -> Z, A -> A: late]":                        "never-fires",
-		"initial: P\nstates: {P: {states: [A]}}\ntransitions: [P: x]":                      "missing-initial:P unreachable:A",
-		"initial: A\nstates: {A: , X: choice}\ntransitions: [A -> X: x]":                   "dead-end:X",
-		"initial: A\nfinal: Z\ntransitions: [A -> Z: x, Z -> A: y]":                        "malformed",
+		"initial: A\ntransitions: [A -> B: x, B -> C: y, C -> B: z]":                                                               "",
+		"transitions: [A -> B: x]":                                                                                                 "missing-initial dead-end:B",
+		"initial: A\nfinal: Z\ntransitions: [A -> Z: x, B -> A: y]":                                                                "unreachable:B",
+		"initial: A\nfinal: Z\ntransitions: [A -> Z: x, A -> B: y, B -> C: z, C -> B: z]":                                          "trap-cycle:B:C",
+		"initial: A\ntransitions: [A -> A: x, A -> B: y, B -> B: z]":                                                               "trap-cycle:B",
+		"initial: A\nfinal: Z\ntransitions: [A -> Z, A -> A: late]":                                                                "never-fires",
+		"initial: P\nstates: {P: {states: [A]}}\ntransitions: [P: x]":                                                              "missing-initial:P unreachable:A",
+		"initial: A\nstates: {A: , X: choice}\ntransitions: [A -> X: x]":                                                           "dead-end:X",
+		"initial: A\nfinal: Z\ntransitions: [A -> Z: x, Z -> A: y]":                                                                "malformed",
 		"initial: S\nstates: {S: {submachine: m}}\ntransitions: [S: x]\nmachines: {m: {initial: T, states: {T: {submachine: m}}}}": "unsupported",
 	} {
 		problems, _, err := load(t, text).Check(chart.Part{})

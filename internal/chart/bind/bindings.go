@@ -95,7 +95,7 @@ type Event struct {
 	// The rest waits until the transition is taken. If Assume is false, the player
 	// starts again and there is no finding.
 	Then, Assume *script.Script
-	Expect []Expectation
+	Expect       []Expectation
 }
 
 // Sends reports whether the event has a message.

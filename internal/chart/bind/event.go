@@ -45,7 +45,7 @@ func (p *parser) eventFields(e *Event) yamltree.Fields {
 		"set":      func(n *node) { e.Set = p.assignments(n) },
 		"check":    func(n *node) { e.Check = p.script(n) },
 		"then":     func(n *node) { e.Then = p.script(n) },
-		"assume": func(n *node) { e.Assume = p.script(n) },
+		"assume":   func(n *node) { e.Assume = p.script(n) },
 		"expect":   func(n *node) { e.Expect = p.expectations(n) },
 		"type":     p.oneOf(&e.Type, Types),
 		"severity": p.oneOf(&e.Severity, Severities),

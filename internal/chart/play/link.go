@@ -12,9 +12,13 @@ import (
 	"github.com/rummage-test/rummage/internal/chart/bind"
 )
 
-// A player keeps this many messages that nothing has asked for yet. The same
-// number may wait unread before the system is made to wait in turn.
-const backlogSize = 64
+const (
+	// A player keeps this many messages that nothing has asked for yet, which
+	// outlasts the chatter of a crowded room between two of its events.
+	backlogSize = 256
+	// This many may wait unread before the system is made to wait in turn.
+	inboxSize = 64
+)
 
 // A link is a connection, and the messages that have come over it.
 type link struct {
@@ -69,7 +73,7 @@ func (p *Performer) connect(ctx context.Context) error {
 		return p.lost(ctx, "the connection was not accepted", err)
 	}
 	pumping, stop := context.WithCancel(context.WithoutCancel(ctx))
-	p.link = &link{Player: player, inbox: make(chan *reply, backlogSize), stop: stop}
+	p.link = &link{Player: player, inbox: make(chan *reply, inboxSize), stop: stop}
 	go p.link.pump(pumping)
 	if err := p.performNow(ctx, p.Bindings.Connect); err != nil {
 		return err
@@ -147,7 +151,7 @@ func (p *Performer) drain(ctx context.Context, e *bind.Event) error {
 	if p.link == nil || !e.Sends() {
 		return nil
 	}
-	for range backlogSize {
+	for range inboxSize {
 		select {
 		case message := <-p.link.inbox:
 			if _, err := p.receive(ctx, message, nil); err != nil {

@@ -36,7 +36,9 @@ type program struct {
 
 type programs []*program
 
-func (ps programs) counted() bool { return slices.ContainsFunc(ps, func(p *program) bool { return p.timed }) }
+func (ps programs) counted() bool {
+	return slices.ContainsFunc(ps, func(p *program) bool { return p.timed })
+}
 
 type phase struct {
 	generator string
