@@ -82,17 +82,25 @@ type Part struct {
 // Compile makes a part of the chart ready to run. It refuses a chart that uses
 // something unsupported, or that has nowhere to start.
 func (c *Chart) Compile(part Part) (*Graph, error) {
-	m, err := c.machine(part.Machine)
+	g, err := c.Outline(part)
 	if err != nil {
 		return nil, err
 	}
-	g := c.compile(m, part.Start)
 	for _, p := range slices.Concat(c.Unsupported, g.problems) {
 		if p.Kind == Unsupported || p.Kind == Malformed || len(g.Start.Active) == 0 {
 			return nil, errors.New(p.String())
 		}
 	}
 	return g, nil
+}
+
+// Outline is Compile without its refusals. The graph is for listing labels only.
+func (c *Chart) Outline(part Part) (*Graph, error) {
+	m, err := c.machine(part.Machine)
+	if err != nil {
+		return nil, err
+	}
+	return c.compile(m, part.Start), nil
 }
 
 func (c *Chart) machine(name string) (*Machine, error) {
@@ -309,7 +317,7 @@ func (g *Graph) begin(start string) {
 		if a.initial != nil {
 			g.Start.Active = append(g.Start.Active, a.initial)
 		} else {
-			g.report(NoInitial, 0, "%s has no initial state: draw one, or name a state with --start", cmp.Or(g.root.Name, "the chart"))
+			g.report(NoInitial, 0, "%s has no initial state: draw one, or name a state with --from", cmp.Or(g.root.Name, "the chart"))
 		}
 	}
 	slices.SortFunc(g.Start.Active, byNumber)

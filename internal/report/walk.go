@@ -25,6 +25,16 @@ type Walk struct {
 	Drawing string `json:"drawing,omitempty"`
 }
 
+// WalkKind is the kind of the store's records that hold a StoredWalk, one for each process.
+const WalkKind = "walk"
+
+// A StoredWalk is a walk with its coverage drawn on the chart, in Graphviz's language.
+type StoredWalk struct {
+	Format int    `json:"format"`
+	Walk   *Walk  `json:"walk"`
+	DOT    string `json:"dot"`
+}
+
 // Traversals is how one transition fared.
 type Traversals struct {
 	Name string `json:"name"`

@@ -1,7 +1,9 @@
 package bind
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"regexp"
@@ -30,10 +32,20 @@ func Beside(chartPath string) string {
 	return strings.TrimSuffix(chartPath, filepath.Ext(chartPath)) + ".bindings.yaml"
 }
 
-// Load reads a bindings file and compiles its scripts.
-func Load(path string) (*Bindings, error) {
+// None returns the bindings of a walk that only follows its chart.
+func None() *Bindings { return &Bindings{Party: 1} }
+
+// For reads a chart's bindings from path. If that is empty it reads those beside
+// the chart, and returns nil if there are none.
+func For(chartPath, path string) (*Bindings, error) {
+	named := path != ""
+	if !named {
+		path = Beside(chartPath)
+	}
 	text, err := textfile.Read(path, maxBytes)
-	if err != nil {
+	if !named && errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	b, err := Parse(text)

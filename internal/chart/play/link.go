@@ -56,6 +56,14 @@ func (l *link) close() {
 	_ = l.Close() // nothing more is wanted of it
 }
 
+type numberKey struct{}
+
+// Number returns, from the context of a Dial, the number of the player that is connecting.
+func Number(ctx context.Context) int {
+	number, _ := ctx.Value(numberKey{}).(int)
+	return number
+}
+
 var connecting = &bind.Binding{Name: "connecting"}
 
 // connect replaces the connection with a new one, and shakes hands.
@@ -66,7 +74,7 @@ func (p *Performer) connect(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	dialing, cancel := context.WithTimeout(ctx, p.Bindings.Timeout)
+	dialing, cancel := context.WithTimeout(context.WithValue(ctx, numberKey{}, p.life.Player), p.Bindings.Timeout)
 	defer cancel()
 	player, err := p.Dial(dialing, p.Target, headers)
 	if err != nil {

@@ -177,7 +177,7 @@ func (p *player) choose() (*chart.Move, int, error) {
 }
 
 func (p *player) attempt(ctx context.Context, m *chart.Move, item int) (play.Result, error) {
-	if err := p.spend(); err != nil {
+	if err := p.spend(ctx); err != nil {
 		return play.Result{}, err
 	}
 	result, err := p.Attempt(ctx, m, item, nil)
@@ -207,9 +207,12 @@ func (p *player) attempt(ctx context.Context, m *chart.Move, item int) (play.Res
 }
 
 // spend takes one attempt from the walk's budget.
-func (p *player) spend() error {
+func (p *player) spend(ctx context.Context) error {
 	if limit := p.walk.Actions; limit > 0 && p.walk.tally.begun.Add(1) > int64(limit) {
 		return stopActions
+	}
+	if p.walk.Pace != nil {
+		return p.walk.Pace(ctx)
 	}
 	return nil
 }

@@ -34,7 +34,7 @@ func (p *player) runCases(ctx context.Context) error {
 func (p *player) runCase(ctx context.Context, c generate.Case) (verdict, why string, err error) {
 	verdict = report.Passed
 	for i, step := range c.Steps {
-		if err := p.spend(); err != nil {
+		if err := p.spend(ctx); err != nil {
 			return "", "", err
 		}
 		m := p.Graph.Move(step.Transition)

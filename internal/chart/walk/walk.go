@@ -42,6 +42,7 @@ const (
 	stopActions   stop = "actions"
 	stopLost      stop = "target-lost"
 	stopTime      stop = "time"
+	stopInterrupted stop = "interrupted"
 )
 
 // Config says how to walk. Only Stage is needed.
@@ -66,6 +67,8 @@ type Config struct {
 	// TraceDir, if set, gets each player's attempts, in traces that begin like Trace.
 	TraceDir string
 	Trace    finding.Trace
+	// Pace, if set, returns when the next attempt may begin.
+	Pace func(context.Context) error
 	// OnStep, if set, is told of each attempt.
 	OnStep func(play.Step)
 }
@@ -190,8 +193,9 @@ func (w *Walk) Run(ctx context.Context) error {
 	case errors.Is(cause, context.DeadlineExceeded):
 		w.stopped = stopTime
 	case errors.Is(cause, context.Canceled):
-		w.stopped = "interrupted"
+		w.stopped = stopInterrupted
 	case cause != nil:
+		w.stopped = stopInterrupted
 		return cause
 	}
 	for _, p := range w.players {
@@ -227,12 +231,15 @@ func (w *Walk) consider() {
 // Progress returns where the walk stands. It may be called while the walk runs.
 func (w *Walk) Progress() report.Progress { return w.tally.progress() }
 
-// Report returns what the walk did, once it has ended. With outOfTime, a walk
-// whose context was cancelled counts as having reached its time limit.
-func (w *Walk) Report(outOfTime bool) *report.Walk {
-	if outOfTime && w.stopped == "interrupted" {
-		w.stopped = stopTime
+// Explain says why the walk's context was cancelled, if that is what ended it.
+func (w *Walk) Explain(reason string) {
+	if w.stopped == stopInterrupted {
+		w.stopped = stop(reason)
 	}
+}
+
+// Report returns what the walk did, once it has ended.
+func (w *Walk) Report() *report.Walk {
 	r := w.tally.report()
 	r.Cases, r.Stops = w.cases, map[string]int{}
 	for _, p := range w.players {

@@ -22,16 +22,16 @@ type httpPlayer struct {
 	client *http.Client
 }
 
-// DialHTTP returns a player with its own connection and cookies. Requests and
+// http returns a player with its own connection and cookies. Requests and
 // redirects stay on the target's origin.
-func DialHTTP(_ context.Context, target string, _ map[string]string) (extend.Player, error) {
+func (d dialer) http(_ context.Context, target string, _ map[string]string) (extend.Player, error) {
 	base, err := url.Parse(target)
 	if err != nil {
 		return nil, err
 	}
 	jar, err := cookiejar.New(nil)
 	p := &httpPlayer{base: base}
-	p.client = &http.Client{Jar: jar, Transport: &http.Transport{ForceAttemptHTTP2: true}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	p.client = &http.Client{Jar: jar, Transport: &http.Transport{ForceAttemptHTTP2: true, TLSClientConfig: d.tls()}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if !p.own(next.URL) || len(via) >= maxRedirects {
 			return http.ErrUseLastResponse
 		}

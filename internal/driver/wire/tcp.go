@@ -21,16 +21,16 @@ type tcpPlayer struct {
 	eol   string
 }
 
-// DialTCP connects to tcp://host:port or tls://host:port. A message is a line.
+// tcp connects to tcp://host:port or tls://host:port. A message is a line.
 // Sent lines end in CR LF, or in LF alone if the target ends in ?eol=lf.
-func DialTCP(ctx context.Context, target string, _ map[string]string) (extend.Player, error) {
+func (d dialer) tcp(ctx context.Context, target string, _ map[string]string) (extend.Player, error) {
 	u, err := url.Parse(target)
 	if err != nil {
 		return nil, err
 	}
 	dial := new(net.Dialer).DialContext
 	if u.Scheme == "tls" {
-		dial = new(tls.Dialer).DialContext
+		dial = (&tls.Dialer{Config: d.tls()}).DialContext
 	}
 	conn, err := dial(ctx, "tcp", u.Host)
 	if err != nil {

@@ -12,11 +12,11 @@ import (
 
 type socketPlayer struct{ conn *websocket.Conn }
 
-// DialWebSocket connects to a ws:// or wss:// target. A message is a text or a
+// webSocket connects to a ws:// or wss:// target. A message is a text or a
 // binary frame, and pings are answered.
-func DialWebSocket(ctx context.Context, target string, headers map[string]string) (extend.Player, error) {
+func (d dialer) webSocket(ctx context.Context, target string, headers map[string]string) (extend.Player, error) {
 	options := &websocket.DialOptions{HTTPHeader: http.Header{}, HTTPClient: &http.Client{
-		Transport:     &http.Transport{},
+		Transport:     &http.Transport{TLSClientConfig: d.tls()},
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	for name, value := range headers {

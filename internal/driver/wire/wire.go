@@ -1,16 +1,22 @@
 // Package wire has the players that speak HTTP, WebSocket and line-based TCP.
 package wire
 
-import "github.com/rummage-test/rummage/extend"
+import (
+	"crypto/tls"
+
+	"github.com/rummage-test/rummage/extend"
+)
 
 // A message is held whole in memory, by each of perhaps thousands of players.
 const maxMessage = 8 << 20
 
-// Protocols returns the players by the URL scheme of their targets.
-func Protocols() map[string]extend.Dial {
-	return map[string]extend.Dial{
-		"http": DialHTTP, "https": DialHTTP,
-		"ws": DialWebSocket, "wss": DialWebSocket,
-		"tcp": DialTCP, "tls": DialTCP,
-	}
+type dialer struct{ insecure bool }
+
+func (d dialer) tls() *tls.Config { return &tls.Config{InsecureSkipVerify: d.insecure} }
+
+// Protocols returns the players by the URL scheme of their targets. With
+// insecure they accept any TLS certificate.
+func Protocols(insecure bool) map[string]extend.Dial {
+	d := dialer{insecure}
+	return map[string]extend.Dial{"http": d.http, "https": d.http, "ws": d.webSocket, "wss": d.webSocket, "tcp": d.tcp, "tls": d.tcp}
 }

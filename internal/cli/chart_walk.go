@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/rummage-test/rummage"
+	"github.com/rummage-test/rummage/internal/report"
+)
+
+func newChartWalk(env *Env) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "walk FILE",
+		Short: "Walk a chart against a live system",
+		Long: `Send players through the chart. Each picks a transition, fires its triggers and
+checks its guard against the system; if that fails it tries the next. This changes
+the system's data.
+
+Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
+		Example: `  rummage chart walk game.xmi --players 100
+  rummage chart walk game.xmi --players 1000 --until time --time 60s
+  rummage chart walk game.xmi --suite game.suite.json`,
+		Args: takes(1, 1),
+	}
+	c, flags := chartFlags(cmd), cmd.Flags()
+	flags.StringVar(&c.Target, "target", "", "walk against `URL`, not the bindings' target")
+	flags.Var(countFlag{&c.Players}, "players", "walk with `N` players at once (default 1, or as many as a barrier needs)")
+	flags.StringSliceVar(&c.Until, "until", nil, "stop at any of `WHAT`: final, coverage[=PERCENT], loop[=LAPS], time (default coverage,loop)")
+	flags.StringVar(&c.Order, "order", "", "try transitions in `ORDER`: weight (default) or random")
+	flags.StringVar(&c.Generator, "generator", "", "follow `GENERATOR`, not a GraphWalker model's own")
+	flags.StringVar(&c.Suite, "suite", "", "run the generated cases in `FILE`, in parallel")
+	f := env.appFlags(cmd)
+	f.budgetFlags(rummage.DefaultTime)
+	f.policyFlags()
+	f.storeFlags()
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		picked := f.opts.Seed
+		opts, err := f.load()
+		if err != nil {
+			return err
+		}
+		c.File, c.PickedSeed = args[0], opts.Seed == picked && !flags.Changed("seed")
+		display := env.display()
+		opts.Progress = display.Show
+		result, err := rummage.Walk(cmd.Context(), opts, *c)
+		if display.Clear(); result == nil {
+			return f.locate(err)
+		}
+		if result.Actions > 0 {
+			fmt.Fprint(env.styled(env.Stdout), report.Closing(&result.Summary, result.Dir))
+		}
+		return env.verdict(&result.Summary, err)
+	}
+	return cmd
+}
