@@ -132,13 +132,16 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 			return "", err
 		}
 	}
-	defer e.showProgress()()
+	defer e.showProgress(e.began, e.limit, e.collector, func() Progress {
+		p := e.run.Progress()
+		return Progress{Actions: p.Actions, States: p.States, Transitions: p.Transitions, Unvisited: p.Unvisited}
+	})()
 	return e.exploreAndConfirm(ctx, config)
 }
 
 // showProgress reports progress until the function that it returns is called.
-func (e *exploration) showProgress() (stop func()) {
-	if e.options.Progress == nil {
+func (a *App) showProgress(began time.Time, limit time.Duration, collector *finding.Collector, counts func() Progress) (stop func()) {
+	if a.options.Progress == nil {
 		return func() {}
 	}
 	done := make(chan struct{})
@@ -149,12 +152,12 @@ func (e *exploration) showProgress() (stop func()) {
 				return
 			case <-ticks:
 			}
-			p := e.run.Progress()
-			progress := Progress{Elapsed: time.Since(e.began), Limit: e.limit, Actions: p.Actions, States: p.States, Transitions: p.Transitions, Unvisited: p.Unvisited}
-			for _, f := range e.collector.Findings() {
+			progress := counts()
+			progress.Elapsed, progress.Limit = time.Since(began), limit
+			for _, f := range collector.Findings() {
 				progress.Findings = append(progress.Findings, Finding{ID: f.ID, Oracle: f.Oracle, Message: f.Message})
 			}
-			e.options.Progress(progress)
+			a.options.Progress(progress)
 		}
 	}()
 	return func() { done <- struct{}{} }

@@ -3,13 +3,10 @@ package rummage
 import (
 	"cmp"
 	"context"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"math"
 	"os"
 	"path/filepath"
-	"strconv"
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
@@ -24,7 +21,6 @@ import (
 	"github.com/rummage-test/rummage/internal/outdir"
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/repro"
-	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/internal/stored"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -158,7 +154,7 @@ func (w *walking) join(ctx context.Context) (err error) {
 	w.collector = finding.NewCollector(w.store, finding.Options{Target: target, Origin: origin, NewOracle: play.NewOracle, Baseline: baseline})
 	c := &w.config
 	c.First, c.Collector, c.TraceDir = w.process*maxPlayers, w.collector, filepath.Join(w.dir.Path, tracesFolder)
-	c.Trace = finding.Trace{Format: finding.TraceFormat, Target: target, Origin: origin, Fault: finding.Expected{Oracle: "any", Signature: "any"}}
+	c.Trace = finding.Trace{Format: finding.TraceFormat, Target: target, Origin: origin, Fault: finding.Expected{Oracle: finding.AnyFault, Signature: finding.AnyFault}}
 	if w.options.Rate > 0 && w.pace != nil && w.protocol != browse.Protocol {
 		c.Pace = func(ctx context.Context) error {
 			_, err := w.pace.Wrap(idle{}).Do(ctx, ui.Action{Verb: play.Try})
@@ -196,7 +192,7 @@ func (w *walking) conclude(ctx context.Context, failure error) (*Result, error) 
 	defer cancel()
 	walked, progress, target := w.walk.Report(), w.walk.Progress(), w.vault.Redact(w.play.Target)
 	walked.Chart = w.chart.File
-	failure = cmp.Or(failure, w.keep(ctx, walked))
+	failure = cmp.Or(failure, w.collector.Sync(ctx))
 	result := &Result{Dir: w.dir.Path, Summary: Summary{
 		Format: report.Format, Target: target, Strategy: w.walk.Strategy(), Seed: w.config.Seed, Workers: w.walk.Players, Walk: walked,
 		Actions: progress.Actions, TotalActions: progress.Actions, States: progress.States, Transitions: progress.Transitions, Unvisited: progress.Unvisited,
@@ -218,18 +214,15 @@ func (w *walking) conclude(ctx context.Context, failure error) (*Result, error) 
 	failure = cmp.Or(failure, s.Err())
 	written := w.collector.Write(ctx, w.dir.Path, w.options.Policy, w.redact(failure))
 	s.Seconds = math.Round(time.Since(w.began).Seconds()*10) / 10
-	return result, cmp.Or(s.Write(w.dir.Path), failure, written)
+	drawn := w.draw(context.WithoutCancel(ctx), walked)
+	s.StoreWalk(w.store, w.process)
+	return result, cmp.Or(s.Write(w.dir.Path), failure, written, drawn)
 }
 
-// keep draws the coverage on the chart, and stores both for later reports.
-func (w *walking) keep(ctx context.Context, walked *report.Walk) error {
+// draw draws the coverage on the chart.
+func (w *walking) draw(ctx context.Context, walked *report.Walk) error {
 	c, marks := w.play.Graph.Chart, w.walk.Marks()
 	drawing, err := draw.Save(ctx, filepath.Join(w.dir.Path, "chart.svg"), c, marks)
-	if err != nil {
-		return err
-	}
-	walked.Drawing = filepath.Base(drawing)
-	body, err := json.Marshal(report.StoredWalk{Format: report.Format, Walk: walked, DOT: draw.DOT(c, marks)})
-	w.store.Append(store.Record{Kind: report.WalkKind, Key: strconv.Itoa(w.process), Body: body})
-	return errors.Join(err, w.collector.Sync(ctx))
+	walked.Drawing, walked.DOT = filepath.Base(drawing), draw.DOT(c, marks)
+	return err
 }

@@ -41,10 +41,12 @@ func chartFlags(cmd *cobra.Command) *rummage.ChartOptions {
 	return c
 }
 
-func chartPart(c *rummage.ChartOptions) chart.Part { return chart.Part{Machine: c.Machine, Start: c.From} }
+func chartPart(c *rummage.ChartOptions) chart.Part {
+	return chart.Part{Machine: c.Machine, Start: c.From}
+}
 
-// createFile writes a file that people go on to edit, and so never replaces one.
-func createFile(path string, data []byte) error {
+// createNew writes a file that people go on to edit, and so never replaces one.
+func createNew(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}

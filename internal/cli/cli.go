@@ -29,6 +29,7 @@ func commands(env *Env) []*cobra.Command {
 		newReport(env),
 		newBaseline(env),
 		newExport(env),
+		newChart(env),
 	}
 }
 

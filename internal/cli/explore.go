@@ -42,9 +42,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 	flags, o := cmd.Flags(), &f.opts
 	flags.Var(countFlag{&o.Sequences}, "sequences", "stop after `N` sequences")
 	flags.Var(countFlag{&o.SequenceActions}, "sequence-actions", "restart the app after every `N` actions")
-	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first finding")
-	flags.StringVar(&o.FailOn, "fail-on", "", "fail on `WHICH` findings: any (default) or reproduced")
-	flags.StringVar(&o.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
+	f.policyFlags()
 	flags.BoolVar(&o.Resume, "resume", false, "continue the run in --out, or the latest one")
 	f.storeFlags()
 	groupFlags(cmd)
@@ -60,12 +58,26 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 
 // runFlags adds the flags that shape a run.
 func (f *optionFlags) runFlags(defaultTime time.Duration) {
+	f.budgetFlags(defaultTime)
 	flags, o := f.cmd.Flags(), &f.opts
-	flags.Var(&timeFlag{&o.Time}, "time", fmt.Sprintf("end the whole command after `TIME`, such as 90s or 5m (default %s)", &timeFlag{&defaultTime}))
-	flags.Var(countFlag{&o.Actions}, "actions", "stop after `N` actions")
 	flags.BoolVar(&o.StopAtComplete, "stop-at-complete", false, "stop when nothing is left to try")
 	flags.Var(countFlag{&o.Workers}, "workers", "explore with `N` workers at once (default one a core, from 2 to 8)")
 	flags.StringVar(&o.Strategy, "strategy", "", "choose actions by `NAME`: "+strings.Join(strategy.Names(), ", ")+" (default "+strategy.Default+")")
+}
+
+// policyFlags adds the flags that say which findings fail a run.
+func (f *optionFlags) policyFlags() {
+	flags, o := f.cmd.Flags(), &f.opts
+	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first finding")
+	flags.StringVar(&o.FailOn, "fail-on", "", "fail on `WHICH` findings: any (default) or reproduced")
+	flags.StringVar(&o.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
+}
+
+// budgetFlags adds the flags that exploring and walking a chart share.
+func (f *optionFlags) budgetFlags(defaultTime time.Duration) {
+	flags, o := f.cmd.Flags(), &f.opts
+	flags.Var(&timeFlag{&o.Time}, "time", fmt.Sprintf("end the whole command after `TIME`, such as 90s or 5m (default %s)", &timeFlag{&defaultTime}))
+	flags.Var(countFlag{&o.Actions}, "actions", "stop after `N` actions")
 	flags.Uint64Var(&o.Seed, "seed", 0, "fix the random choices with `N` (default a new one)")
 	flags.StringVar(&o.Out, "out", "", "write the results to `DIR` (default a new one in rummage-out)")
 	o.Seed = 1 + rand.Uint64N(maxPickedSeed)

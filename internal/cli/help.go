@@ -19,6 +19,7 @@ var flagGroups = []struct {
 	title string
 	names []string
 }{
+	{"Chart", []string{"bindings", "machine", "from", "target", "players", "until", "order", "generator", "suite"}},
 	{"Run", []string{"config", "start", "time", "actions", "sequences", "sequence-actions", "stop-at-complete", "workers", "strategy", "seed"}},
 	{"Results", []string{"out", "resume", "store", "run", "baseline", "fail-fast", "fail-on"}},
 	{"Login", []string{"user", "cookie", "session"}},

@@ -178,6 +178,9 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 	} else if s.Actions == 0 {
 		s.Problems = []string{"the run has taken no action"}
 	}
+	if err := s.AddWalks(ctx, r.Store); err != nil {
+		return err
+	}
 	trouble := s.Err()
 	if missing {
 		if err := errors.Join(r.findings.Write(ctx, dir, r.policy, trouble), playwright.Save(dir, r.findings.Findings()), s.Write(dir)); err != nil {

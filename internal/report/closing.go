@@ -33,20 +33,28 @@ func Closing(s *Summary, dir string) string {
 		fmt.Fprintf(&b, "\n%s\n%s\n", bold(head), rest)
 	}
 	writeBlocked(&b, s.Blocked)
-	fmt.Fprintf(&b, "\n%s", bold("Explored "+Line(s.Target, lineWidth)))
-	if s.Seconds > 0 {
-		fmt.Fprintf(&b, " for %.0f s with %s (%s, seed %d)", s.Seconds, Count(s.Workers, "worker"), s.Strategy, s.Seed)
-	}
-	fmt.Fprintf(&b, "\n  %s, %s, %s\n", actions(s), Count(s.States, "state"), Count(s.Transitions, "transition"))
-	writeUnvisited(&b, s.UnvisitedReasons)
-	if s.StopReason != "" {
-		fmt.Fprintf(&b, "  Stopped because %s.\n", cmp.Or(stopReasons[s.StopReason], s.StopReason))
+	if s.Walk != nil {
+		writeWalk(&b, s)
+	} else {
+		writeExplored(&b, s)
 	}
 	if dir != "" {
 		fmt.Fprintf(&b, "  Results are in %s\n", note(Text(dir)))
 	}
 	writeVerdict(&b, s)
 	return b.String()
+}
+
+func writeExplored(b *strings.Builder, s *Summary) {
+	fmt.Fprintf(b, "\n%s", bold("Explored "+Line(s.Target, lineWidth)))
+	if s.Seconds > 0 {
+		fmt.Fprintf(b, " for %.0f s with %s (%s, seed %d)", s.Seconds, Count(s.Workers, "worker"), s.Strategy, s.Seed)
+	}
+	fmt.Fprintf(b, "\n  %s, %s, %s\n", actions(s), Count(s.States, "state"), Count(s.Transitions, "transition"))
+	writeUnvisited(b, s.UnvisitedReasons)
+	if s.StopReason != "" {
+		fmt.Fprintf(b, "  Stopped because %s.\n", cmp.Or(stopReasons[s.StopReason], s.StopReason))
+	}
 }
 
 func actions(s *Summary) string {

@@ -44,6 +44,8 @@ type Summary struct {
 	Blocked          []Blocked      `json:"blocked,omitempty"`
 	// Problems say why the run did not test what it should have, each with its remedy.
 	Problems []string `json:"problems,omitempty"`
+	// Walk is set for a run against a chart.
+	Walk *Walk `json:"walk,omitempty"`
 }
 
 // A Finding is one fault, however often it was seen.
@@ -64,6 +66,8 @@ type Finding struct {
 	Excuse string `json:"excuse,omitempty"`
 	// NeedsData is set if the trace may depend on data that the app had before.
 	NeedsData bool `json:"may_need_data,omitempty"`
+	// Details are further facts, such as a type, a severity, and the expected and actual values.
+	Details map[string]string `json:"details,omitempty"`
 	// Description is the finding in full for a terminal: its steps, evidence and replay command.
 	Description string `json:"-"`
 }

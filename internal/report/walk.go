@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 )
@@ -23,16 +24,8 @@ type Walk struct {
 	Cases        []Case            `json:"cases,omitempty"`
 	// Drawing is the chart with its coverage, relative to the run's folder.
 	Drawing string `json:"drawing,omitempty"`
-}
-
-// WalkKind is the kind of the store's records that hold a StoredWalk, one for each process.
-const WalkKind = "walk"
-
-// A StoredWalk is a walk with its coverage drawn on the chart, in Graphviz's language.
-type StoredWalk struct {
-	Format int    `json:"format"`
-	Walk   *Walk  `json:"walk"`
-	DOT    string `json:"dot"`
+	// DOT is that drawing in Graphviz's language. Only the store keeps it.
+	DOT string `json:"-"`
 }
 
 // Traversals is how one transition fared.
@@ -112,6 +105,14 @@ func writeWalk(b *strings.Builder, s *Summary) {
 	if len(w.Cases) > 0 {
 		fmt.Fprintf(b, "  Cases: %s\n", tally(results))
 	}
+	if len(s.Findings) > 0 {
+		types, severities := map[string]int{}, map[string]int{}
+		for _, f := range s.Findings {
+			types[f.Details["type"]]++
+			severities[f.Details["severity"]]++
+		}
+		fmt.Fprintf(b, "  Findings by type: %s; by severity: %s\n", tally(types), tally(severities))
+	}
 	if len(w.Stops) > 1 {
 		fmt.Fprintf(b, "  Players' stops: %s\n", tally(w.Stops))
 	}
@@ -138,4 +139,12 @@ func writeLatencies(b *strings.Builder, transitions []Traversals) {
 	for _, t := range timed[:min(len(timed), maxRows/2)] {
 		fmt.Fprintf(b, "  %7d %8.2f %8.2f %8.2f  %s\n", t.Taken, t.Latency.P50, t.Latency.P90, t.Latency.P99, Line(t.Name, 70))
 	}
+}
+
+func tally(counts map[string]int) string {
+	var parts []string
+	for _, name := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, fmt.Sprintf("%d %s", counts[name], Line(name, 30)))
+	}
+	return strings.Join(parts, ", ")
 }

@@ -32,16 +32,16 @@ type stop string
 func (s stop) Error() string { return string(s) }
 
 const (
-	stopCoverage  stop = "coverage"
-	stopFinal     stop = "final"
-	stopLoop      stop = "loop"
-	stopStuck     stop = "stuck"
-	stopFinding   stop = "finding"
-	stopGenerator stop = "generator"
-	stopSuite     stop = "suite"
-	stopActions   stop = "actions"
-	stopLost      stop = "target-lost"
-	stopTime      stop = "time"
+	stopCoverage    stop = "coverage"
+	stopFinal       stop = "final"
+	stopLoop        stop = "loop"
+	stopStuck       stop = "stuck"
+	stopFinding     stop = "finding"
+	stopGenerator   stop = "generator"
+	stopSuite       stop = "suite"
+	stopActions     stop = "actions"
+	stopLost        stop = "target-lost"
+	stopTime        stop = "time"
 	stopInterrupted stop = "interrupted"
 )
 
