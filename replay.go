@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/hint"
@@ -27,6 +28,12 @@ func ReadTrace(file string) (*Trace, error) { return finding.ReadTrace(file) }
 // A Replayer follows traces. It starts what they need when the first one does,
 // and must be closed.
 type Replayer struct {
+	// Target, if set, is the app for every trace. The trace of a walk, whose app may
+	// speak any protocol, is moved only by this and not by the options' target.
+	Target string
+	// Protocols are the players that the traces of walks need, as in ChartOptions.
+	Protocols map[string]extend.Dial
+
 	options Options
 	app     *App
 	lab     *repro.Lab
@@ -85,6 +92,9 @@ func (r *Replayer) Close() (err error) {
 }
 
 func (r *Replayer) open(ctx context.Context, trace *Trace) error {
+	if trace.Origin[originChart] != "" {
+		return r.openChart(ctx, trace)
+	}
 	o, err := r.optionsFor(trace)
 	if err != nil {
 		return err
@@ -134,6 +144,9 @@ func (o *Options) origin() map[string]string {
 // that anybody may have written, so it decides nothing about where secrets go.
 func (r *Replayer) optionsFor(trace *Trace) (Options, error) {
 	o := r.options
+	if r.Target != "" {
+		o.Target, o.Targets = r.Target, nil
+	}
 	if size := trace.Origin[originViewport]; size != "" && o.Viewport == (Viewport{}) {
 		if err := o.Viewport.UnmarshalText([]byte(size)); err != nil {
 			return o, fmt.Errorf("the trace's viewport: %w", err)

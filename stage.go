@@ -9,7 +9,6 @@ import (
 	"net"
 	"net/url"
 	"os"
-	"path/filepath"
 	"strings"
 	"syscall"
 
@@ -159,22 +158,6 @@ func (s *stage) lab() *repro.Lab {
 		lab.Reset = s.resetReplay
 	}
 	return lab
-}
-
-// origin is what a trace needs to find its chart again. Paths inside the working
-// folder are relative, so that a trace can be replayed in another checkout.
-func (s *stage) origin(c ChartOptions) map[string]string {
-	portable := func(path string) string {
-		here, _ := os.Getwd()
-		absolute, _ := filepath.Abs(path)
-		if relative, err := filepath.Rel(here, absolute); err == nil && filepath.IsLocal(relative) {
-			absolute = relative
-		}
-		return filepath.ToSlash(absolute)
-	}
-	origin := map[string]string{"chart": portable(c.File), "bindings": portable(s.play.Bindings.Path), "machine": c.Machine, "start": c.From}
-	maps.DeleteFunc(origin, func(_, value string) bool { return value == "" })
-	return origin
 }
 
 func (c ChartOptions) load() (*play.Stage, error) {

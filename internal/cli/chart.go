@@ -45,8 +45,8 @@ func chartPart(c *rummage.ChartOptions) chart.Part {
 	return chart.Part{Machine: c.Machine, Start: c.From}
 }
 
-// createNew writes a file that people go on to edit, and so never replaces one.
-func createNew(path string, data []byte) error {
+// createEditable writes a file that people go on to edit, and so never replaces one.
+func createEditable(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}

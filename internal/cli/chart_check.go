@@ -66,7 +66,7 @@ func (c *chartCheck) writeSkeleton(loaded *chart.Chart) error {
 		return fmt.Errorf("%s: %w", c.File, err)
 	}
 	path := cmp.Or(c.Bindings, bind.Beside(c.File))
-	if err := createNew(path, []byte(bind.Skeleton(g))); err != nil {
+	if err := createEditable(path, []byte(bind.Skeleton(g))); err != nil {
 		return err
 	}
 	_, err = fmt.Fprintf(c.Stdout, "Wrote %s. Fill it in, and check the chart again.\n", report.Text(path))

@@ -89,7 +89,7 @@ func (e *Env) saveSuite(suite *generate.Suite, path string) error {
 			}
 		}
 	}
-	if err := createNew(path, text.Bytes()); err != nil {
+	if err := createEditable(path, text.Bytes()); err != nil {
 		return err
 	}
 	steps := 0

@@ -17,7 +17,8 @@ import (
 
 // exporters write a run in a format. Out is empty unless --out was given.
 var exporters = map[string]func(env *Env, run *storedRun, out string) error{
-	"playwright": exportPlaywright,
+	"playwright":  exportPlaywright,
+	"graphwalker": exportGraphWalker,
 }
 
 func newExport(env *Env) *cobra.Command {
@@ -28,7 +29,8 @@ func newExport(env *Env) *cobra.Command {
 		Long: `Write the run in DIR, in --store, or else the latest one, in another format.
 
   playwright   a test for each finding, which fails while the fault exists, and a
-               regression suite that covers the model's transitions`,
+               regression suite that covers the model's transitions
+  graphwalker  the model as a chart, with bindings for rummage chart walk`,
 		Example: "  rummage export --as playwright --out tests/rummage",
 		Args:    takes(0, 1),
 	}

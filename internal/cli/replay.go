@@ -59,7 +59,7 @@ Exit codes: 0 every fault is gone, 1 one is still there, 2 a trace could not be 
 		if err != nil {
 			return err
 		}
-		opts, err := f.load(r.target)
+		opts, err := f.load()
 		if err != nil {
 			return err
 		}
@@ -67,6 +67,7 @@ Exit codes: 0 every fault is gone, 1 one is still there, 2 a trace could not be 
 			return err
 		}
 		r.headed, r.replayer = opts.Headed, rummage.NewReplayer(opts)
+		r.replayer.Target = r.target
 		defer func() { _ = r.replayer.Close() }() // The verdicts stand either way.
 		return r.run(cmd.Context(), files)
 	}

@@ -36,17 +36,18 @@ Exit codes: 0 the trace shows its fault, shortened or not; 2 it does not, or cou
 		if err != nil {
 			return err
 		}
-		opts, err := f.load(target)
+		opts, err := f.load()
 		if err != nil {
 			return err
 		}
-		return env.shrink(cmd.Context(), opts, trace, cmp.Or(out, args[0]), limit)
+		replayer := rummage.NewReplayer(opts)
+		replayer.Target = target
+		return env.shrink(cmd.Context(), replayer, trace, cmp.Or(out, args[0]), limit)
 	}
 	return cmd
 }
 
-func (e *Env) shrink(ctx context.Context, opts rummage.Options, trace *rummage.Trace, out string, limit time.Duration) error {
-	replayer := rummage.NewReplayer(opts)
+func (e *Env) shrink(ctx context.Context, replayer *rummage.Replayer, trace *rummage.Trace, out string, limit time.Duration) error {
 	defer func() { _ = replayer.Close() }() // The trace stands either way.
 	work, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()

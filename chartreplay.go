@@ -1,0 +1,82 @@
+package rummage
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/rummage-test/rummage/internal/hint"
+)
+
+// What a trace's Origin says about the chart that was walked.
+const (
+	originChart    = "chart"
+	originBindings = "bindings"
+	originMachine  = "machine"
+	originFrom     = "from"
+)
+
+// origin is what a trace needs to find its chart again. Paths inside the working
+// folder are relative, so that a trace can be replayed in another checkout.
+func (s *stage) origin(c ChartOptions) map[string]string {
+	portable := func(path string) string {
+		here, _ := os.Getwd()
+		absolute, _ := filepath.Abs(path)
+		if relative, err := filepath.Rel(here, absolute); err == nil && filepath.IsLocal(relative) {
+			absolute = relative
+		}
+		return filepath.ToSlash(absolute)
+	}
+	origin := map[string]string{originChart: portable(c.File), originBindings: portable(s.play.Bindings.Path)}
+	if c.Machine+c.From != "" {
+		origin[originMachine], origin[originFrom] = c.Machine, c.From
+	}
+	return origin
+}
+
+// openChart gets ready to follow the trace of a walk.
+func (r *Replayer) openChart(ctx context.Context, trace *Trace) error {
+	key := fmt.Sprint(trace.Target, trace.Origin)
+	if r.app != nil && r.opened == key {
+		return nil
+	}
+	if err := r.Close(); err != nil {
+		return err
+	}
+	s, err := r.stageFor(trace)
+	if err != nil {
+		return err
+	}
+	if s.scratch, err = os.MkdirTemp("", "rummage-"); err != nil {
+		return fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	if err := s.begin(ctx, filepath.Join(s.scratch, "pace.db")); err != nil {
+		return errors.Join(err, os.RemoveAll(s.scratch))
+	}
+	r.app, r.lab, r.opened = s.App, s.lab(), key
+	s.announce("Replaying on " + s.play.Target)
+	return nil
+}
+
+func (r *Replayer) stageFor(trace *Trace) (*stage, error) {
+	o, origin := r.options, trace.Origin
+	c := ChartOptions{
+		File: filepath.FromSlash(origin[originChart]), Bindings: filepath.FromSlash(origin[originBindings]), Machine: origin[originMachine], From: origin[originFrom],
+		Target: cmp.Or(r.Target, trace.Target), Protocols: r.Protocols,
+	}
+	p, err := c.load()
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, hint.Add(err, "The trace of a walk needs its chart and bindings. Replay it from the folder in which the walk was made.")
+	} else if err != nil {
+		return nil, err
+	}
+	// A trace is a file that anybody may have written, so it decides nothing about where secrets go.
+	own := cmp.Or(p.Bindings.Target, o.Target)
+	if r.Target == "" && c.Target != own && (len(p.Bindings.Secrets) > 0 || o.Login.Configured()) {
+		return nil, hint.Add(fmt.Errorf("credentials are not sent to an address that comes from a trace (%s)", trace.Target), "Name the app with --target URL.")
+	}
+	return prepareStage(o, c, p)
+}

@@ -1,0 +1,32 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/rummage-test/rummage/internal/chart/bind"
+	"github.com/rummage-test/rummage/internal/chart/inferred"
+	"github.com/rummage-test/rummage/internal/report"
+)
+
+func exportGraphWalker(env *Env, run *storedRun, out string) error {
+	path := cmp.Or(out, filepath.Join(run.dir, "graphwalker"))
+	if filepath.Ext(path) != ".json" {
+		path = filepath.Join(path, "chart.json")
+	}
+	target, _, _ := strings.Cut(run.Target, " ")
+	chart, bindings, err := inferred.Export(run.run.Model(), target)
+	if err != nil {
+		return fmt.Errorf("cannot export the chart: %w", err)
+	}
+	if err := createEditable(path, chart); err != nil {
+		return err
+	}
+	if err := createEditable(bind.Beside(path), bindings); err != nil {
+		return err
+	}
+	_, err = fmt.Fprint(env.Stdout, report.Text(fmt.Sprintf("Wrote %s and %s\nWalk it with: rummage chart walk %[1]s\n", path, bind.Beside(path))))
+	return err
+}
