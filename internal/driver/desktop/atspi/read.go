@@ -1,0 +1,256 @@
+package atspi
+
+import (
+	"context"
+	"errors"
+	"image"
+	"slices"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"github.com/godbus/dbus/v5"
+)
+
+const (
+	// maxItems of a list or a tree's branch, and maxRows of a table, are read. More
+	// run the same code, and each costs a millisecond.
+	maxItems, maxRows, maxColumns = 12, 3, 12
+	// maxOptions covers a list of months twice over.
+	maxOptions = 24
+	// maxChildren, maxDepth and maxNodes end the reading of a tree that has no end.
+	maxChildren, maxDepth, maxNodes = 300, 60, 5000
+	// maxText is the start of a field, in characters.
+	maxText = 400
+)
+
+// A reading is one pass over a tree.
+type reading struct {
+	app *App
+	ctx context.Context
+	// fail ends the pass.
+	fail  context.CancelCauseFunc
+	stale func(image.Rectangle) bool
+	nodes atomic.Int32
+}
+
+// Read returns the app's tree, whose top nodes are its windows. It takes over from
+// an earlier tree, which may be nil, each part whose area is not stale.
+func (a *App) Read(ctx context.Context, earlier *Node, stale func(image.Rectangle) bool) (*Node, error) {
+	ctx, fail := context.WithCancelCause(ctx)
+	defer fail(nil)
+	r := &reading{app: a, ctx: ctx, fail: fail, stale: stale}
+	root := &Node{path: rootPath, Count: 1}
+	r.readChildren(root, earlier, 0)
+	return root, context.Cause(ctx)
+}
+
+// ok reports whether a call went well. An object may have gone or may lack an
+// interface, but any other error ends the pass.
+func (r *reading) ok(err error) bool {
+	var refusal dbus.Error
+	if errors.As(err, &refusal) {
+		if refusal.Name == "org.freedesktop.DBus.Error.ServiceUnknown" || refusal.Name == "org.freedesktop.DBus.Error.NoReply" {
+			r.fail(err)
+		}
+	} else if err != nil {
+		r.fail(err)
+	}
+	return err == nil
+}
+
+// children returns the paths of at most limit children, from the one at first.
+func (r *reading) children(n *Node, first, limit int) []dbus.ObjectPath {
+	var refs []reference
+	if first == 0 && n.Count <= limit {
+		r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildren", &refs))
+	} else {
+		refs = make([]reference, max(0, min(limit, n.Count-first)))
+		each(len(refs), func(i int) { r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildAtIndex", &refs[i], int32(first+i))) })
+	}
+	paths := make([]dbus.ObjectPath, min(len(refs), limit))
+	for i := range paths {
+		paths[i] = refs[i].Path
+	}
+	return paths
+}
+
+// each runs do for 0 to n-1 at the same time.
+func each(n int, do func(i int)) {
+	var wg sync.WaitGroup
+	for i := 1; i < n; i++ {
+		wg.Go(func() { do(i) })
+	}
+	if n > 0 {
+		do(0)
+	}
+	wg.Wait()
+}
+
+func (r *reading) readChildren(n, earlier *Node, depth int) {
+	limit := maxChildren
+	switch {
+	case n.Columns > 0:
+		limit = min(n.Columns, maxColumns) * (maxRows + 1)
+	case n.Is(List, ListBox, Tree, Table, TreeTable) || n.Within(Tree) != nil:
+		limit = maxItems
+	}
+	paths := r.children(n, 0, limit)
+	n.Children = make([]*Node, len(paths))
+	each(len(paths), func(i int) {
+		child := &Node{path: paths[i], Parent: n, Index: i}
+		var before *Node
+		if earlier != nil {
+			if at := slices.IndexFunc(earlier.Children, child.Same); at >= 0 {
+				before = earlier.Children[at]
+			}
+		}
+		if before != nil && depth > 0 && r.unchanged(before) {
+			before.Parent, before.Index, n.Children[i] = n, i, before
+		} else if child.path.IsValid() && r.read(child, before, depth+1) {
+			n.Children[i] = child
+		}
+	})
+	n.Children = slices.DeleteFunc(n.Children, func(child *Node) bool { return child == nil })
+}
+
+// unchanged reports whether nothing was drawn where a node or any node below it
+// is. Those of an open menu lie outside the menu's own bounds.
+func (r *reading) unchanged(n *Node) bool {
+	if n.Bounds.Empty() {
+		return false
+	}
+	for node := range n.All() {
+		if r.stale(node.Bounds) {
+			return false
+		}
+	}
+	return true
+}
+
+// read fills in a node, and reports whether it shows.
+func (r *reading) read(n, before *Node, depth int) bool {
+	var err error
+	n.State, err = r.app.state(r.ctx, n.path)
+	if !r.ok(err) || !n.shows() || depth > maxDepth || r.nodes.Add(1) > maxNodes {
+		return false
+	}
+	if before != nil {
+		n.Role = before.Role
+	} else if !r.ok(r.app.call(r.ctx, n.path, "Accessible.GetRole", (*uint32)(&n.Role))) {
+		return false
+	}
+	n.Bounds, err = r.app.bounds(r.ctx, n.path)
+	r.ok(err)
+	r.readNames(n)
+	r.readContent(n, before)
+	if n.Count > 0 && n.opens() {
+		r.readChildren(n, before, depth)
+	}
+	return true
+}
+
+// shows is also true of what is scrolled out of view.
+func (n *Node) shows() bool {
+	if n.Has(Defunct) {
+		return false
+	}
+	p := n.Parent
+	return n.Has(Showing) || n.Has(Visible) && !p.Is(TabList, Tab, Menu, MenuItem, ComboBox) && n.Within(ScrollPane) != nil
+}
+
+// opens reports whether a node's children are worth reading.
+func (n *Node) opens() bool {
+	switch {
+	case n.Is(Tab):
+		return n.Has(Selected)
+	case n.Is(Label) && n.Within(Tree) != nil:
+		return n.Has(Expanded)
+	}
+	return !n.Is(ScrollBar, Slider, Spinner, Text, Entry, Password, ToolTip, Label)
+}
+
+func (r *reading) readNames(n *Node) {
+	var count int32
+	// Toolkits differ in whether they hand out all properties at once.
+	r.ok(r.app.get(r.ctx, n.path, "Accessible", "Name", &n.Name))
+	if !n.Is(Label, CheckBox, Radio, ScrollBar, Slider, Text, Password, CheckMenuItem, RadioMenuItem) || n.Within(Tree) != nil {
+		r.ok(r.app.get(r.ctx, n.path, "Accessible", "ChildCount", &count))
+	}
+	if n.Count = int(count); n.Name == "" && n.Is(Button, Toggle, MenuButton, CheckBox, Radio, MenuItem, Text, Entry, ComboBox, Slider, Spinner, Tab) {
+		r.ok(r.app.get(r.ctx, n.path, "Accessible", "Description", &n.Description))
+	}
+}
+
+func (r *reading) readContent(n, before *Node) {
+	switch n.Role {
+	case Text, Entry:
+		r.readText(n)
+	case Spinner:
+		r.readText(n)
+		r.ok(r.app.get(r.ctx, n.path, "Value", "MinimumValue", &n.Min))
+		r.ok(r.app.get(r.ctx, n.path, "Value", "MaximumValue", &n.Max))
+	case Slider, Dial:
+		var value float64
+		if r.ok(r.app.get(r.ctx, n.path, "Value", "CurrentValue", &value)) {
+			n.Text = strconv.FormatFloat(value, 'g', 6, 64)
+		}
+	case ComboBox:
+		r.readOptions(n)
+	case Table, TreeTable, Tree:
+		r.readHeaders(n, before)
+	}
+}
+
+func (r *reading) readText(n *Node) {
+	var length int32
+	if r.ok(r.app.get(r.ctx, n.path, "Text", "CharacterCount", &length)) && length > 0 {
+		r.ok(r.app.call(r.ctx, n.path, "Text.GetText", &n.Text, int32(0), min(length, maxText)))
+	}
+}
+
+func (r *reading) readHeaders(n, before *Node) {
+	var columns int32
+	r.ok(r.app.get(r.ctx, n.path, "Table", "NColumns", &columns))
+	if n.Columns = int(columns); before != nil && before.Columns == n.Columns {
+		n.Headers = before.Headers
+		return
+	}
+	n.Headers = make([]string, max(0, min(n.Columns, maxColumns)))
+	each(len(n.Headers), func(i int) { r.ok(r.app.call(r.ctx, n.path, "Table.GetColumnDescription", &n.Headers[i], int32(i))) })
+}
+
+// readOptions finds the list or menu that a combo box holds, closed though it is.
+func (r *reading) readOptions(combo *Node) {
+	const maxWrappers = 4
+	holder := &Node{path: combo.path, Count: 1}
+	for range maxWrappers {
+		if holder = r.inner(holder); holder == nil {
+			return
+		}
+		if holder.Is(List, Menu) {
+			break
+		}
+	}
+	var count int32
+	r.ok(r.app.get(r.ctx, holder.path, "Accessible", "ChildCount", &count))
+	holder.Count = int(count)
+	paths := r.children(holder, 0, maxOptions)
+	combo.Options = make([]string, len(paths))
+	each(len(paths), func(i int) {
+		if paths[i].IsValid() {
+			r.ok(r.app.get(r.ctx, paths[i], "Accessible", "Name", &combo.Options[i]))
+		}
+	})
+}
+
+// inner returns the child of n that is or may hold a combo box's list.
+func (r *reading) inner(n *Node) *Node {
+	for _, path := range r.children(n, 0, maxItems) {
+		child := &Node{path: path, Count: 1}
+		if r.ok(r.app.call(r.ctx, path, "Accessible.GetRole", (*uint32)(&child.Role))) && child.Is(List, Menu, PopupMenu, ScrollPane, Viewport) {
+			return child
+		}
+	}
+	return nil
+}
