@@ -60,10 +60,11 @@ const (
 // An App is a command that was checked, and for which all that it needs is installed.
 type App struct {
 	Options
-	command  []string
-	shown    []contain.Mount
-	servers  []contain.Server
-	registry string
+	command          []string
+	shown            []contain.Mount
+	servers          []contain.Server
+	registry         string
+	selectors, masks []selector
 	// bridge is the jar through which Java shows its widgets, or empty.
 	bridge string
 }
@@ -100,7 +101,12 @@ func Prepare(o Options) (a *App, err error) {
 			a.shown = append(a.shown, contain.Mount{From: path, To: path, Writable: i < len(o.Writable)})
 		}
 	}
-	slices.SortStableFunc(a.shown, func(a, b contain.Mount) int { return len(a.To) - len(b.To) })
+	if a.selectors, err = compile(o.Selectors); err != nil {
+		return nil, err
+	}
+	if a.masks, err = compile(o.Mask); err != nil {
+		return nil, err
+	}
 	return a, a.checkInstalled()
 }
 

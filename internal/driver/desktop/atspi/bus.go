@@ -178,10 +178,3 @@ func (a *App) Refresh(ctx context.Context, n *Node) (err error) {
 func (a *App) SetText(ctx context.Context, n *Node, text string) error {
 	return a.call(ctx, n.path, "EditableText.SetTextContents", nil, text)
 }
-
-// Await returns once the thread that handles the app's input has got to a call
-// about n, and so has handled the input before it.
-func (a *App) Await(ctx context.Context, n *Node) error {
-	_, err := a.state(ctx, n.path)
-	return err
-}

@@ -99,8 +99,6 @@ type Node struct {
 	Role              Role
 	State             State
 	Name, Description string
-	// ID is the name that the app's code gave the object, where the toolkit tells.
-	ID string
 	// Bounds is on the screen, and is empty where the toolkit does not know it.
 	Bounds image.Rectangle
 	// Text is the start of a field's content, or a slider's value.

@@ -207,6 +207,9 @@ func (r *reading) readText(n *Node) {
 	if r.ok(r.app.get(r.ctx, n.path, "Text", "CharacterCount", &length)) && length > 0 {
 		r.ok(r.app.call(r.ctx, n.path, "Text.GetText", &n.Text, int32(0), min(length, maxText)))
 	}
+	if length > maxText {
+		n.Text += "…"
+	}
 }
 
 func (r *reading) readHeaders(n, before *Node) {

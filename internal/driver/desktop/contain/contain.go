@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 )
 
 // Program is the tool that builds the sandbox.
@@ -27,7 +28,7 @@ type Mount struct {
 
 // A Box describes a sandbox.
 type Box struct {
-	// Mounts apply in order, so a later one may lie inside an earlier one.
+	// Mounts may lie inside one another.
 	Mounts []Mount
 	// Dir is the working folder, as the sandbox has it.
 	Dir string
@@ -47,7 +48,7 @@ func (b Box) Command(command ...string) *exec.Cmd {
 		}
 	}
 	args = append(args, "--tmpfs", "/tmp", "--tmpfs", "/var/tmp", "--dir", "/run")
-	for _, m := range b.Mounts {
+	for _, m := range slices.SortedStableFunc(slices.Values(b.Mounts), func(m, n Mount) int { return len(m.To) - len(n.To) }) {
 		how := "--ro-bind"
 		if m.Writable {
 			how = "--bind"

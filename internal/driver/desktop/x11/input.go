@@ -22,6 +22,8 @@ const (
 	Right     Button = 3
 	WheelUp   Button = 4
 	WheelDown Button = 5
+	// Sideways, added to either, turns the wheel left or right.
+	Sideways Button = 2
 )
 
 // Move puts the pointer somewhere.

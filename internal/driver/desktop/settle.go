@@ -1,0 +1,177 @@
+package desktop
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"image"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/rummage-test/rummage/internal/driver/desktop/atspi"
+)
+
+const (
+	settlePoll = time.Millisecond
+	// Swing draws as soon as it has handled an event. GTK and Qt wait for their next frame, 17 ms off.
+	swingQuiet, frameQuiet = 3 * time.Millisecond, 20 * time.Millisecond
+	// stockQuiet outlasts the pause that a toolkit makes before it animates.
+	stockQuiet = 60 * time.Millisecond
+	// animationCap ends the wait for an app that keeps drawing, and workCap for one that keeps computing.
+	animationCap, workCap = 120 * time.Millisecond, 2 * time.Second
+	// An app that starts builds its window in stages.
+	startQuiet, startCap = 150 * time.Millisecond, 10 * time.Second
+	// windowGap is how long an app may show no window between two of them.
+	windowGap = 2 * time.Second
+	// A blinking caret is at most this wide.
+	caretWidth = 3
+)
+
+var errNoWindow = errors.New("the app shows no window")
+
+// threads watches whether a process is computing. Silence on the display says
+// little on a busy machine, but a thread that waits for a core is still runnable.
+type threads struct {
+	pid int
+	// restless has the threads that ran through a whole wait, until they are seen asleep.
+	restless map[string]bool
+}
+
+// busy returns the threads that are running for the app, and not for its runtime.
+func (t *threads) busy() []string {
+	folder := fmt.Sprintf("/proc/%d/task/", t.pid)
+	entries, _ := os.ReadDir(folder) // A process that has gone is not busy.
+	var busy []string
+	for _, entry := range entries {
+		id := entry.Name()
+		stat, _ := os.ReadFile(folder + id + "/stat")
+		end := bytes.LastIndex(stat, []byte(") "))
+		switch {
+		case end < 0 || bytes.Contains(stat[:end], []byte("CompilerThre")):
+		case stat[end+2] != 'R' && stat[end+2] != 'D':
+			delete(t.restless, id)
+		case !t.restless[id]:
+			busy = append(busy, id)
+		}
+	}
+	return busy
+}
+
+func (t *threads) ignore(ids []string) {
+	if t.restless == nil {
+		t.restless = map[string]bool{}
+	}
+	for _, id := range ids {
+		t.restless[id] = true
+	}
+}
+
+func (d *Driver) swing() bool { return strings.HasPrefix(d.view.Toolkit, "J2SE") }
+
+func (d *Driver) quiet() time.Duration {
+	switch {
+	case d.Stock:
+		return stockQuiet
+	case d.swing():
+		return swingQuiet
+	}
+	return frameQuiet
+}
+
+// notePainting takes in what was drawn, and reports whether that was more than a caret.
+func (d *Driver) notePainting() (bool, error) {
+	areas, err := d.display.Painted()
+	areas = slices.DeleteFunc(areas, func(r image.Rectangle) bool { return r.Dx() <= caretWidth })
+	d.painted = append(d.painted, areas...)
+	return len(areas) > 0, err
+}
+
+// settle waits until the app has neither drawn nor computed for the quiet time.
+// An app that only animates is waited for a short while, and one that works up to limit.
+func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
+	began := time.Now()
+	lastActive, asleep := began, time.Duration(0)
+	for {
+		painted, err := d.notePainting()
+		if err != nil || ctx.Err() != nil {
+			return errors.Join(err, ctx.Err())
+		}
+		busy, now := d.threads.busy(), time.Now()
+		switch {
+		case now.Sub(began) > limit:
+			d.threads.ignore(busy)
+			return nil
+		case len(busy) > 0:
+			lastActive = now
+		case asleep > max(animationCap, 3*quiet):
+			return nil
+		case painted:
+			lastActive = now
+		case now.Sub(lastActive) >= quiet:
+			return nil
+		}
+		pause := max(settlePoll, quiet/8)
+		if time.Sleep(pause); len(busy) == 0 {
+			asleep += pause
+		}
+	}
+}
+
+// pause lets the app handle the input so far.
+func (d *Driver) pause(ctx context.Context) error { return d.settle(ctx, d.quiet(), workCap) }
+
+// observe waits for the app to settle, and makes a new scene.
+func (d *Driver) observe(ctx context.Context) error {
+	for began := time.Now(); ; {
+		if err := d.pause(ctx); err != nil {
+			return err
+		}
+		err := d.look(ctx)
+		late := time.Since(began) > windowGap
+		switch {
+		case errors.Is(err, errNoWindow) && !late && !ended(d.process.Process):
+		case err != nil:
+			return err
+		case d.focused != d.scene.top.ID:
+			d.focused = d.scene.top.ID
+			d.display.Focus(d.scene.top)
+		case d.scene.window != nil || late:
+			return nil
+		}
+	}
+}
+
+// catchUp makes a new scene if anything was drawn since the last one.
+func (d *Driver) catchUp(ctx context.Context) error {
+	if _, err := d.notePainting(); err != nil || len(d.painted) == 0 {
+		return err
+	}
+	return d.look(ctx)
+}
+
+// look reads the windows and the widgets. Swing answers slowly and draws at once,
+// so there only the parts that were drawn in are read again.
+func (d *Driver) look(ctx context.Context) error {
+	var earlier *atspi.Node
+	if d.scene != nil {
+		earlier = d.scene.root
+	}
+	painted, all := d.painted, !d.swing()
+	root, err := d.view.Read(ctx, earlier, func(area image.Rectangle) bool { return all || slices.ContainsFunc(painted, area.Overlaps) })
+	if err != nil {
+		return err
+	}
+	windows, err := d.display.Windows()
+	if err != nil {
+		return err
+	}
+	s := d.newScene(root, windows)
+	if s == nil {
+		return errNoWindow
+	}
+	d.scene, d.painted, d.hidden = s, nil, s.hidden
+	return nil
+}
