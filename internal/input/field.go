@@ -32,10 +32,28 @@ func newField(obs *ui.Observation, i int) field {
 	}
 	f.words = phrase.Of(w.Label, w.Field, w.ID, w.TestID, f.input.Placeholder)
 	f.kind = classify(&f)
+	// An editor or a file field seldom has a label of its own that says what it takes.
+	if f.kind == file {
+		f.words = phrase.Of(string(f.words), checkedLabels(obs, w.Form))
+	} else if f.kind == prose && (w.Label == "" || queryWords.In(f.words)) && sqlWord.In(phrase.Of(obs.Location)) {
+		f.kind = query
+	}
 	if f.kind == radio {
 		f.radios = []int{i}
 	}
 	return f
+}
+
+var queryWords, sqlWord = phrase.NewSet("*query, statement, editor"), phrase.NewSet("sql")
+
+func checkedLabels(obs *ui.Observation, form int) string {
+	var labels []string
+	for i := range obs.Widgets {
+		if w := &obs.Widgets[i]; w.Form == form && w.Role == "radio" && w.Checked {
+			labels = append(labels, w.Label)
+		}
+	}
+	return strings.Join(labels, " ")
 }
 
 // nameOf leaves out digits, which are mostly row numbers and generated ids.

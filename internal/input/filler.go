@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
@@ -181,6 +182,8 @@ func (p *plan) keeps(f *field) bool {
 	case f.Value == "":
 		// Optional fields are left out only once the form is known to go through.
 		return p.memory.accepted && !p.wrong && !f.input.Required && len(p.fields) > 2 && p.rng.IntN(6) == 0
+	case !strings.ContainsFunc(f.Value, func(r rune) bool { return r == ' ' || unicode.IsLetter(r) || unicode.IsDigit(r) }):
+		return true // a separator or the like, which no word would replace
 	case looksWrong(f):
 		return false
 	case f.kind.free():

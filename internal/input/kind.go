@@ -108,7 +108,7 @@ var byWords = []struct {
 	{clock, phrase.NewSet("time, hh mm, uhrzeit, heure, hora")},
 	{colour, phrase.NewSet("color, colour, farbe, couleur")},
 	{jsonText, phrase.NewSet("json")},
-	{query, phrase.NewSet("sql")},
+	{query, sqlWord},
 	{username, phrase.NewSet("username, user name, user, userid, login, nickname, handle, benutzername, usuario, utilisateur")},
 	{firstName, phrase.NewSet("first name, firstname, given name, forename, vorname, prénom, voornaam")},
 	{lastName, phrase.NewSet("last name, lastname, surname, family name, nachname, apellido, apellidos, achternaam")},
@@ -117,7 +117,7 @@ var byWords = []struct {
 	{region, phrase.NewSet("state, province, region, county")},
 	{country, phrase.NewSet("country, land, pays, país")},
 	{street, phrase.NewSet("street, address, straße, strasse, adresse, dirección, adres, адрес, *住所, *地址")},
-	{quantity, phrase.NewSet("quantity, qty, count, number of, how many, guests, seats, copies, rows, limit, anzahl, menge, cantidad, quantité")},
+	{quantity, phrase.NewSet("quantity, qty, count, number of, how many, guests, seats, copies, rows, *fields, columns, limit, anzahl, menge, cantidad, quantité")},
 	{amount, phrase.NewSet("amount, price, cost, total, salary, budget, payment, balance, fee, betrag, preis, prix, montant, precio, importe")},
 	{age, phrase.NewSet("age")},
 	{year, phrase.NewSet("year, jahr, année")},
@@ -180,7 +180,7 @@ func kindOfName(f *field) kind {
 	if strings.HasPrefix(f.input.Placeholder, "http") || strings.HasPrefix(f.Value, "http") {
 		return link
 	}
-	if plainNumber.MatchString(f.Value) {
+	if plainNumber.MatchString(f.Value) || plainNumber.MatchString(f.input.Placeholder) {
 		return number
 	}
 	return text

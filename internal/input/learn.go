@@ -44,6 +44,8 @@ const (
 	// maxRetries goes through every format of most kinds. A form that still
 	// refuses wants something that cannot be guessed, such as a password.
 	maxRetries = 5
+	// blindRetries are for a rejection that blames no field.
+	blindRetries = 2
 	// maxComplaints holds the rules of a password, which come one at a time.
 	maxComplaints = 4
 	// maxForms bounds the memory spent on an app that makes up field names.
@@ -74,8 +76,12 @@ func (f *Filler) Learn(before *ui.Observation, action ui.Action, after ui.Outcom
 	key := formKey(fields)
 	m := f.memoryOf(key)
 	if complaints := rejection(fields, after); complaints != nil {
+		limit := blindRetries
+		if slices.ContainsFunc(slices.Collect(maps.Values(complaints)), func(c string) bool { return c != "" }) {
+			limit = maxRetries
+		}
 		m.reject(complaints)
-		return m.attempt <= maxRetries && formOf(after.Observation, fields) != nil, nil
+		return m.attempt <= limit && formOf(after.Observation, fields) != nil, nil
 	}
 	if f.accept(m, fields, action.Fields) && !m.shared {
 		m.shared = true

@@ -217,6 +217,10 @@ func (d *draw) free() string {
 	case coupon:
 		return strings.ToUpper(word(rng))
 	case text:
+		// A field that nothing describes is as likely to want a number.
+		if !strings.ContainsFunc(d.field.Label+d.field.input.Placeholder, unicode.IsLetter) && rng.IntN(3) == 0 {
+			return digits(rng, 1)
+		}
 		return d.format(word(rng), capital(word(rng))+" "+pick(rng, nouns), digits(rng, 2), pick(rng, nouns)+pick(rng, nouns))
 	}
 	return word(rng)
@@ -255,7 +259,11 @@ func (d *draw) formatted() string {
 	case jsonText:
 		return fmt.Sprintf(`{"name": %q, "count": %s}`, word(rng), digits(rng, 1))
 	case query:
-		return fmt.Sprintf("SELECT %s AS %s", digits(rng, 2), word(rng))
+		return fmt.Sprintf(pick(rng, []string{
+			"SELECT %[2]s AS %[1]s;",
+			"CREATE TABLE %[1]s (id INTEGER PRIMARY KEY, title VARCHAR(40));\nINSERT INTO %[1]s VALUES (%[2]s, '%[1]s');\nSELECT * FROM %[1]s;",
+			"CREATE VIEW %[1]s AS SELECT %[2]s AS total;",
+		}), word(rng), digits(rng, 2))
 	}
 	return within(fmt.Sprintf("%02d:%02d", 9+rng.IntN(8), 30*rng.IntN(2)), d.field)
 }
