@@ -115,6 +115,9 @@ type Options struct {
 	Notice func(line string) `yaml:"-"`
 	// Progress is called several times a second while the run goes on.
 	Progress func(Progress) `yaml:"-"`
+
+	// byHand is set while a person signs in.
+	byHand bool
 }
 
 // The sections of Options.

@@ -13,7 +13,8 @@ import (
 // during which a person signs in there, and returns the content of a session file.
 func CaptureSession(ctx context.Context, options Options, signIn func(context.Context) error) (session []byte, err error) {
 	// A person acts here, and the session to be replaced may be gone already.
-	options.Disposable, options.Login = true, LoginSettings{Hosts: options.Login.Hosts}
+	options.Disposable, options.Login = true, LoginSettings{}
+	options.byHand = true
 	a, err := Open(ctx, options)
 	if err != nil {
 		return nil, err

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -45,8 +46,8 @@ func TestAFaultExitsWithOne(t *testing.T) {
 	must(os.Stat(filepath.Join(u.dir, "again", s.Findings[0].Trace)))
 	states := strings.Split(u.start("report", "out", "--states").expect(0, "/cart"), "\n")
 	home, cart := strings.Fields(states[1])[0], strings.Fields(states[2])[0]
-	u.start("report", "out", "--state", cart[:6]).expect(0, "Pay", "→ "+home)
-	u.start("report", "out", "--state", home, "--state", cart).expect(0, "Only in "+cart, "Pay")
+	u.start("report", "out", "--state", cart[:6]).expect(0, `button "pay"`, "→ "+home)
+	u.start("report", "out", "--state", home, "--state", cart).expect(0, "Only in "+cart, `button "pay"`)
 	u.write("by-scope.yaml", "identity: {properties: [scope]}")
 	u.start("report", "out", "--config", "by-scope.yaml").expect(1, " 1 state,")
 }
@@ -108,10 +109,11 @@ func TestKillLeavesNothingBehind(t *testing.T) {
 		report := u.start("report", "out", "--states")
 		return report.Wait() == nil && strings.Count(report.stdout.String(), "\n") > 2
 	})
-	running := strings.Join(u.processes(), "\n")
-	if strings.Count(running, "\x00--serve\x00") != 2 || !strings.Contains(running, "--type=renderer") {
-		t.Errorf("two workers run with:\n%s", running)
-	}
+	u.eventually("each worker has its own instance", func() bool {
+		running := strings.Join(u.processes(), "\n")
+		ports := regexp.MustCompile(`--port \d+`).FindAllString(running, -1)
+		return len(slices.Compact(slices.Sorted(slices.Values(ports)))) >= 2 && strings.Contains(running, "--type=renderer")
+	})
 	must(0, c.Process.Signal(syscall.SIGKILL))
 	c.expect(-1)
 	u.expectNothingLeft()

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -35,6 +37,7 @@ type user struct {
 	*testing.T
 	dir, tmp string
 	env      []string
+	stdin    io.Reader
 }
 
 func newUser(t *testing.T) *user {
@@ -67,8 +70,9 @@ func (u *user) start(args ...string) *command {
 	ctx, cancel := context.WithTimeout(u.Context(), patience)
 	u.Cleanup(cancel)
 	c := &command{Cmd: exec.CommandContext(ctx, must(os.Executable()), args...), user: u}
-	c.Dir, c.Stdout, c.Stderr = u.dir, &c.stdout, &c.stderr
+	c.Dir, c.Stdin, c.Stdout, c.Stderr = u.dir, u.stdin, &c.stdout, &c.stderr
 	c.Env = append(append(os.Environ(), "RUMMAGE_TEST_MAIN=1", "TMPDIR="+u.tmp), u.env...)
+	c.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	must(0, c.Start())
 	return c
 }
@@ -114,7 +118,7 @@ func (u *user) processes() (found []string) {
 		environ, _ := os.ReadFile(dir + "/environ")
 		args, _ := os.ReadFile(dir + "/cmdline")
 		if bytes.Contains(environ, []byte(u.tmp+"\x00")) || bytes.Contains(args, []byte(u.tmp+"/")) {
-			found = append(found, string(args))
+			found = append(found, strings.ReplaceAll(string(args), "\x00", " "))
 		}
 	}
 	return found

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/ui"
@@ -39,6 +40,8 @@ type Audit struct {
 	leftFor string
 	// offered is set once the app has shown a control.
 	offered bool
+	// firstSeen is when the app first showed anything.
+	firstSeen time.Time
 	// missed holds the required routes that have not been reached.
 	missed []route
 }
@@ -74,6 +77,9 @@ func (a *Audit) See(action ui.Action, outcome ui.Outcome) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	if a.firstSeen.IsZero() {
+		a.firstSeen = time.Now()
+	}
 	a.offered = a.offered || outcome.Observation != nil && len(outcome.Observation.Widgets) > 0
 	for i := range outcome.Events {
 		switch e := &outcome.Events[i]; {
@@ -111,6 +117,15 @@ func (a *Audit) block(action ui.Action, e *ui.Event) {
 	case !a.readOnly:
 		a.writes[u.Host] = true
 	}
+}
+
+// Hopeless reports whether the app has shown no control for so long that going on is of no use.
+func (a *Audit) Hopeless() bool {
+	// Longer than an app takes to show its first control, even from a cold dev server.
+	const patience = 20 * time.Second
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return !a.offered && (a.leftFor != "" || !a.firstSeen.IsZero() && time.Since(a.firstSeen) > patience)
 }
 
 // Blocked lists the blocked requests, the most frequent first.

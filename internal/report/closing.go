@@ -21,7 +21,8 @@ var stopReasons = map[string]string{
 	"actions":     "the action budget was spent",
 	"complete":    "nothing was left to try",
 	"interrupted": "it was interrupted",
-	"target-lost": "the app was lost",
+	"target-lost": "it could not go on",
+	"finding":     "of a finding, as --fail-fast asks",
 }
 
 // Closing is what a person reads when a run has ended. The verdict comes last,
@@ -29,8 +30,7 @@ var stopReasons = map[string]string{
 func Closing(s *Summary, dir string) string {
 	var b strings.Builder
 	for i := range s.Findings[:min(len(s.Findings), maxDescribed)] {
-		head, rest, _ := strings.Cut(strings.TrimRight(Text(s.Findings[i].Description), "\n"), "\n")
-		fmt.Fprintf(&b, "\n%s\n%s\n", bold(head), rest)
+		writeFinding(&b, &s.Findings[i])
 	}
 	writeBlocked(&b, s.Blocked)
 	if s.Walk != nil {
@@ -57,6 +57,21 @@ func writeExplored(b *strings.Builder, s *Summary) {
 	}
 }
 
+func writeFinding(b *strings.Builder, f *Finding) {
+	mark := bad("✗")
+	if !f.Fails {
+		mark = warn("!")
+	}
+	fmt.Fprintf(b, "\n%s %s\n", mark, bold(Line(f.Message, 3*lineWidth)))
+	fmt.Fprintf(b, "  %s\n", faint(Line(fmt.Sprintf("%s at %s; seen %s; %s", f.Oracle, Line(f.URL, lineWidth), Count(f.Count, "time"), f.Reliability), 3*lineWidth)))
+	for line := range strings.SplitSeq(Text(f.Description), "\n") {
+		if strings.HasPrefix(line, "$ ") {
+			line = note(line)
+		}
+		fmt.Fprintf(b, "    %s\n", line)
+	}
+}
+
 func actions(s *Summary) string {
 	text := Count(s.Actions, "action")
 	if s.Seconds > 0 {
@@ -73,17 +88,12 @@ func writeBlocked(b *strings.Builder, blocked []Blocked) {
 		return
 	}
 	fmt.Fprintf(b, "\n%s\n", warn("Blocked requests"))
-	outside := false
 	for _, entry := range blocked[:min(len(blocked), maxBlocked)] {
-		outside = outside || entry.Host != ""
-		fmt.Fprintf(b, "  %5d  %s  %s\n", entry.Count, Line(cmp.Or(entry.Host, "the app"), 60),
-			faint(Line(entry.Rule, 70)+", such as "+Line(entry.Example, 50)))
+		fmt.Fprintf(b, "  %s to %s, such as %s\n    %s\n", Count(entry.Count, "request"), Line(cmp.Or(entry.Host, "the app"), 60),
+			Line(entry.Example, 50), faint(Line(entry.Rule, 2*lineWidth)))
 	}
 	if more := len(blocked) - maxBlocked; more > 0 {
-		fmt.Fprintf(b, "         and %d more in %s\n", more, SummaryFile)
-	}
-	if outside {
-		b.WriteString("  If a host is part of the app, name it with --allow HOST.\n")
+		fmt.Fprintf(b, "  and %d more in %s\n", more, SummaryFile)
 	}
 }
 

@@ -68,6 +68,8 @@ type Finding struct {
 	NeedsData bool `json:"may_need_data,omitempty"`
 	// Details are further facts, such as a type, a severity, and the expected and actual values.
 	Details map[string]string `json:"details,omitempty"`
+	// Reliability says in words what replaying has shown.
+	Reliability string `json:"-"`
 	// Description is the finding in full for a terminal: its steps, evidence and replay command.
 	Description string `json:"-"`
 }

@@ -22,7 +22,7 @@ func View(v *spy.View) string {
 		actions := strings.Join(c.Actions, ", ")
 		switch {
 		case c.Filtered != "":
-			actions = bad("filtered: ") + Line(c.Filtered, lineWidth)
+			actions = bad("none: ") + Line(c.Filtered, lineWidth)
 		case actions == "":
 			actions = faint("none: " + cmp.Or(c.Obstacle, "it offers nothing"))
 		default:

@@ -49,29 +49,50 @@ func Explain(obs identity.Noted, screenshot []byte, spots []ui.Spot) (view *View
 			view.Controls[i].Selector, view.Controls[i].box = spots[i].Selector, spots[i].Box
 		}
 	}
-	senders := map[int]int{}
+	offers, senders := map[int][]offer.Offer{}, map[int]int{}
 	for _, o := range offer.List(obs) {
-		name := string(o.Verb)
-		if variant := strings.TrimSpace(o.Variant); variant != "" {
-			name += " " + variant
+		if o.Filtered != "" {
+			continue
 		}
-		switch {
-		case o.Filtered != "":
-		case o.Widget == offer.NoWidget:
-			view.Actions = append(view.Actions, name)
-		case !slices.Contains(view.Controls[o.Widget].Actions, name):
-			view.Controls[o.Widget].Actions = append(view.Controls[o.Widget].Actions, name)
-			if form := obs.Widgets[o.Widget].Form; o.Verb == ui.Submit && senders[form] == 0 {
-				senders[form] = o.Widget + 1
-			}
+		offers[o.Widget] = append(offers[o.Widget], o)
+		if o.Verb == ui.Submit && senders[obs.Widgets[o.Widget].Form] == 0 {
+			senders[obs.Widgets[o.Widget].Form] = o.Widget + 1
 		}
 	}
+	view.Actions = actions(offers[offer.NoWidget])
 	for i := range view.Controls {
 		c, w := &view.Controls[i], &obs.Widgets[i]
+		c.Actions = actions(offers[i])
 		if sender := senders[w.Form]; w.Input != nil && sender > 0 && sender != i+1 && c.Filtered+c.Obstacle == "" {
 			c.Actions = append(c.Actions, fmt.Sprintf("filled in for %d", sender))
 		}
 	}
 	view.Picture, err = annotate(screenshot, view.Controls)
 	return view, err
+}
+
+// actions names each verb once, with its variants. Wrong inputs are only counted.
+func actions(offers []offer.Offer) []string {
+	var verbs []ui.Verb
+	variants, wrong := map[ui.Verb][]string{}, map[ui.Verb]int{}
+	for _, o := range offers {
+		if !slices.Contains(verbs, o.Verb) {
+			verbs = append(verbs, o.Verb)
+		}
+		if variant := strings.TrimSpace(o.Variant); strings.HasPrefix(variant, offer.Wrong) {
+			wrong[o.Verb]++
+		} else if variant != "" {
+			variants[o.Verb] = append(variants[o.Verb], variant)
+		}
+	}
+	names := make([]string, len(verbs))
+	for i, verb := range verbs {
+		if wrong[verb] > 0 {
+			variants[verb] = append(variants[verb], fmt.Sprintf("%d wrong", wrong[verb]))
+		}
+		if names[i] = string(verb); len(variants[verb]) > 0 {
+			names[i] += " (" + strings.Join(variants[verb], ", ") + ")"
+		}
+	}
+	return names
 }

@@ -26,6 +26,8 @@ type Options struct {
 	// LoginHosts those that are open only while logging in.
 	Allow, LoginHosts []string
 	Offline, ReadOnly bool
+	// ByHand makes every host a login host, for a person who signs in.
+	ByHand bool
 	// Insecure accepts any certificate.
 	Insecure bool
 	Viewport Viewport

@@ -39,7 +39,7 @@ type site struct {
 
 func newSite(b *Browser, tab Tab) (*site, error) {
 	o := &b.options
-	policy, err := confine.New(tab.Target, confine.Rules{Allow: o.Allow, LoginHosts: o.LoginHosts, Offline: o.Offline, ReadOnly: o.ReadOnly})
+	policy, err := confine.New(tab.Target, confine.Rules{Allow: o.Allow, LoginHosts: o.LoginHosts, Offline: o.Offline, ReadOnly: o.ReadOnly, ByHand: o.ByHand})
 	if err != nil {
 		return nil, err
 	}

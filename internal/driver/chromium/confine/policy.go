@@ -16,6 +16,8 @@ import (
 type Rules struct {
 	Allow, LoginHosts []string
 	Offline, ReadOnly bool
+	// ByHand makes every host a login host.
+	ByHand bool
 }
 
 // A Policy applies rules to the pages of one target.
@@ -38,7 +40,9 @@ func New(target string, rules Rules) (*Policy, error) {
 	if p.allow, err = parsePatterns(rules.Allow); err != nil {
 		return nil, err
 	}
-	p.login, err = parsePatterns(rules.LoginHosts)
+	if p.login, err = parsePatterns(rules.LoginHosts); rules.ByHand {
+		p.login = []pattern{{host: "*"}}
+	}
 	return p, err
 }
 

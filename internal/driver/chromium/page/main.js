@@ -3,6 +3,7 @@
 import { aim, frameElement, scrollToEnd, throughFrame } from "./aim.js";
 import { withBuiltins } from "./builtins.js";
 import { edit } from "./edit.js";
+import { inspectControl, wholePage } from "./inspect.js";
 import { showControl, textsInView } from "./masks.js";
 import { settle } from "./settle.js";
 import { restoreStorage, saveStorage } from "./storage.js";
@@ -24,7 +25,7 @@ Object.defineProperty(window, "__rummage", {
   value: Object.freeze({
     settle, frameElement,
     aim: direct(aim), edit: direct(edit), throughFrame: direct(throughFrame), scrollToEnd: direct(scrollToEnd),
-    textsInView: direct(textsInView), showControl: direct(showControl),
+    textsInView: direct(textsInView), showControl: direct(showControl), inspectControl: direct(inspectControl), wholePage: direct(wholePage),
     saveStorage: awaited(saveStorage), restoreStorage: awaited(restoreStorage),
   }),
 });

@@ -34,6 +34,14 @@ export function textsInView(selectors) {
  */
 export function showControl(index) {
   aim(index, false);
+  return shownArea(index);
+}
+
+/**
+ * Returns the area of a control, or of what shows it on hovering.
+ * @param {number} index
+ */
+export function shownArea(index) {
   const handle = controlAt(index)?.handle;
   const shown = handle?.veil && !handle.el.checkVisibility() ? handle.veil.parent : handle;
   return shown ? areaOf(shown.el.getBoundingClientRect()) : {};

@@ -20,7 +20,7 @@ var files embed.FS
 
 // order has each module after those that it uses while it loads.
 var order = strings.Fields(`builtins work clock io listeners changes hover tree names controls fields
-	reach lists forms observe aim edit settle storage masks main`)
+	reach lists forms observe aim edit settle storage masks inspect main`)
 
 // pinned are the globals that the script keeps, whatever the app puts in their place.
 const pinned = "Array,Boolean,Event,JSON,Map,Math,Number,Object,Promise,Proxy,Reflect,Set,String,URL,WeakMap,WeakSet,getComputedStyle"
