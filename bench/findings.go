@@ -4,6 +4,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -126,7 +127,7 @@ func (b *bench) printReplays(ctx context.Context, all trials) error {
 				if marked++; shown {
 					replayed++
 				} else {
-					lost = append(lost, f.Trace)
+					lost = append(lost, filepath.Join(one.dir, f.ReplayLog()))
 				}
 			}
 		}
@@ -134,8 +135,8 @@ func (b *bench) printReplays(ctx context.Context, all trials) error {
 	}
 	t.row("all", marked, replayed, percent(replayed, marked))
 	t.print()
-	for _, trace := range lost {
-		fmt.Println("  did not replay:", trace)
+	for _, log := range lost {
+		fmt.Println("  did not replay; see", log)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"syscall"
@@ -86,10 +87,19 @@ func run(ctx context.Context, args []string) error {
 		fmt.Fprintln(os.Stderr, "\nDetails are in", b.out)
 		return errors.Join(append(b.failures, err)...)
 	}
+	warnOfLoad()
 	if err := b.prepare(s); err != nil {
 		return err
 	}
 	return runConfined(ctx, append([]string{s.name, "-out", b.out, "-rummage", b.rummage.Binary}, args[1:]...))
+}
+
+func warnOfLoad() {
+	var load float64
+	text, _ := os.ReadFile("/proc/loadavg")
+	if _, err := fmt.Sscan(string(text), &load); err == nil && load > float64(runtime.NumCPU()) {
+		fmt.Fprintf(os.Stderr, "The machine is busy (load %.0f on %d cores), so the figures will be low.\n", load, runtime.NumCPU())
+	}
 }
 
 func usage() error {

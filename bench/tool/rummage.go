@@ -47,6 +47,9 @@ func (f Finding) String() string {
 	return fmt.Sprintf("%s: %.110s, at %.60s", f.Oracle, message, f.URL)
 }
 
+// ReplayLog names the file in the job's folder that holds the output of Replay.
+func (f Finding) ReplayLog() string { return "replay-" + f.ID + ".log" }
+
 // With returns the tool with flags that come before its own, which therefore win.
 func (r Rummage) With(flags ...string) Rummage {
 	r.Flags = slices.Concat(flags, r.Flags)
@@ -104,6 +107,6 @@ func ReadSummary(dir string) (Summary, error) {
 func (r Rummage) Replay(ctx context.Context, job Job, f Finding) (bool, error) {
 	job.Time = time.Minute
 	args := append([]string{"replay", f.Trace, "--offline", "--target", job.App.URL}, job.cookieFlags()...)
-	code, err := job.execute(ctx, exec.Command(r.Binary, args...), "replay-"+f.ID+".log")
+	code, err := job.execute(ctx, exec.Command(r.Binary, args...), f.ReplayLog())
 	return code == 1, err
 }
