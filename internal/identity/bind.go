@@ -47,7 +47,7 @@ func (b binder) find(target *ui.Target, form int) (*ui.Target, error) {
 	if target == nil {
 		return nil, nil
 	}
-	wanted := newControl(&ui.Widget{Locator: target.Locator, List: 1}, b.obs)
+	wanted := newControl(&ui.Widget{Locator: target.Locator}, b.obs)
 	best, bestScore, nth := -1, 0, 0
 	for i := range b.obs.Widgets {
 		w := &b.obs.Widgets[i]

@@ -72,6 +72,10 @@ func gatherLists(obs *ui.Observation, controls []Control) []list {
 			continue
 		}
 		lists[w.List-1].members = append(lists[w.List-1].members, i)
+		// Save and Cancel may share a field name, but then each is all of its row.
+		if controls[i].Twin != "" && w.Context == w.Label && !controls[i].Linked {
+			continue
+		}
 		if at := (cell{w.List, w.Row, controls[i].Name}); !seen[at] {
 			seen[at] = true
 			lists[w.List-1].repeats[at.name]++

@@ -15,7 +15,8 @@ type Control struct {
 	Name string
 	// Link is set if the widget leads to a location, and Linked if Name is its template.
 	Link, Linked bool
-	// Twin tells apart the actions of menu links whose templates are the same.
+	// Twin is the label of a control whose name others may share: a button with a
+	// field name, or a menu's link. A row has none, since its label is data.
 	Twin string
 	// Slot is the control's place in the layout, which its siblings share.
 	Slot string
@@ -53,8 +54,8 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 		c.Name = "@" + maskName(w.TestID)
 	case w.Field != "" && stableField(w.Field):
 		c.Name = "$" + maskName(w.Field)
-		if labelledRoles[w.Role] && w.List == 0 || w.Role == "radio" || w.Submits {
-			c.Name += " " + Mask(w.Label)
+		if labelledRoles[w.Role] {
+			c.Twin = Mask(w.Label)
 		}
 	case link != "":
 		c.Name, c.Linked = link, true

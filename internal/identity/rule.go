@@ -154,14 +154,21 @@ func (rs *Rules) name(route string, c *Control) (fact, name string) {
 	if c.Row {
 		return "", name
 	}
-	fact = name
 	if rows, learned := rs.rows[at]; learned && !c.Fixed {
-		fact = rows
+		if c.labelled() || c.Linked && !strings.Contains(name, masked) {
+			name = c.Scope + " " + c.Role + " " + c.Slot
+		}
+		return rows, name
 	}
-	if c.Twin != "" && strings.Contains(name, masked) {
-		name += ` "` + c.Twin + `"`
+	switch twinned := name + ` "` + c.Twin + `"`; {
+	case c.Twin == "" || c.Linked && !strings.Contains(name, masked):
+		return name, name
+	case c.Linked:
+		// A trail of recent pages is a menu too, so its labels stay out of the key.
+		return name, twinned
+	default:
+		return twinned, twinned
 	}
-	return fact, name
 }
 
 // Splits returns how many times a screen has been divided.
