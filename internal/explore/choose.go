@@ -195,7 +195,7 @@ func (w *worker) menu(p model.Place, offers []offer.Offer) menu {
 		}
 	}
 	for i := range m.offered {
-		_, tries := w.memory.leastTried(w.here.Observation, m.byClass[m.offered[i].Class], nil)
+		_, tries := w.experience.leastTried(w.here.Observation, m.byClass[m.offered[i].Class], nil)
 		m.offered[i].Fresh = tries == 0
 	}
 	return m
@@ -250,6 +250,6 @@ func (w *worker) instance(p model.Place, offers []offer.Offer, choice extend.Cho
 			}
 		}
 	}
-	o, _ := w.memory.leastTried(w.here.Observation, offers, w.rng)
+	o, _ := w.experience.leastTried(w.here.Observation, offers, w.rng)
 	return o
 }

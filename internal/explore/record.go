@@ -38,7 +38,7 @@ func (w *worker) record(ctx context.Context, m move, outcome ui.Outcome, missed 
 	if step.Verb == ui.Restart {
 		step.From, w.start = "", w.here.hash
 	} else {
-		w.memory.try(before.Observation, m.offer)
+		w.experience.try(before.Observation, m.offer)
 	}
 	step.Action = encode(m.action)
 	news := w.appraise(m, step)
@@ -212,7 +212,7 @@ func (w *worker) appraise(m move, step model.Step) (n news) {
 		if n.newState, newClass = p.Novelty(); n.newState {
 			n.gain = gainState
 		}
-		if w.memory.newAnswer(w.here.Events) {
+		if w.experience.newAnswer(w.here.Events) {
 			n.gain = gainAnswer
 		}
 		if newClass {

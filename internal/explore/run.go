@@ -93,8 +93,8 @@ func (r *Run) Progress() Progress {
 type crew struct {
 	*Run
 	Config
-	filler *input.Filler
-	memory memory
+	filler     *input.Filler
+	experience experience
 	// budget counts the actions that have been started, and sequences the sequences.
 	budget, sequences atomic.Int64
 

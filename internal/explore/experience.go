@@ -11,9 +11,9 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
-// memory is what a process's workers remember beyond the model: the concrete
+// experience is what a process's workers remember beyond the model: the concrete
 // widgets that they have tried, and the answers that they have had.
-type memory struct {
+type experience struct {
 	mu      sync.Mutex
 	tried   map[uint64]int
 	answers map[answer]bool
@@ -34,7 +34,7 @@ func instanceKey(obs *ui.Observation, o offer.Offer) uint64 {
 	return maphash.Comparable(instanceSeed, key)
 }
 
-func (m *memory) try(obs *ui.Observation, o offer.Offer) {
+func (m *experience) try(obs *ui.Observation, o offer.Offer) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.tried == nil {
@@ -45,7 +45,7 @@ func (m *memory) try(obs *ui.Observation, o offer.Offer) {
 
 // leastTried returns the offer whose widget has had the fewest tries, and their
 // number. It breaks ties at random if it has an rng.
-func (m *memory) leastTried(obs *ui.Observation, offers []offer.Offer, rng *rand.Rand) (least offer.Offer, fewest int) {
+func (m *experience) leastTried(obs *ui.Observation, offers []offer.Offer, rng *rand.Rand) (least offer.Offer, fewest int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	ties := 0
@@ -64,7 +64,7 @@ func (m *memory) leastTried(obs *ui.Observation, offers []offer.Offer, rng *rand
 }
 
 // newAnswer reports whether the app's server has answered in a way that it had not before.
-func (m *memory) newAnswer(events []ui.Event) (novel bool) {
+func (m *experience) newAnswer(events []ui.Event) (novel bool) {
 	for i := range events {
 		if x := events[i].Exchange; events[i].Kind == ui.Response && x != nil && !events[i].Foreign && (x.Resource == "document" || x.Resource == "api") {
 			novel = m.hear(answer{x.Method, identity.Route(x.URL), x.Status}) || novel
@@ -73,7 +73,7 @@ func (m *memory) newAnswer(events []ui.Event) (novel bool) {
 	return novel
 }
 
-func (m *memory) hear(a answer) (novel bool) {
+func (m *experience) hear(a answer) (novel bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.answers == nil {
