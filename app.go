@@ -40,6 +40,7 @@ type App struct {
 
 	mu      sync.Mutex
 	private *app.Instance
+	stopped sync.Once
 }
 
 // A client is the kind of program through which an app is used, such as a browser.
@@ -78,7 +79,7 @@ func prepare(o Options) (*App, error) {
 	for name, value := range o.Secrets {
 		a.vault.Set(name, value)
 	}
-	a.options.takeUserInfo()
+	a.options.takeCredentials(a.vault)
 	settings := o.Guide
 	settings.Vault, settings.SignedIn, settings.Accounts = a.vault, a.options.Login.Configured(), a.options.Login.Users()
 	var err error
@@ -133,6 +134,11 @@ func (a *App) start(ctx context.Context, storeAt string) error {
 		return a.redact(first)
 	}
 	a.pace = pace.New(a.store, o.Rate)
+	for _, path := range o.Logs {
+		if info, err := os.Stat(path); (err != nil || info.IsDir()) && !strings.Contains(path, app.PortPlaceholder) {
+			a.notice(fmt.Sprintf("There is no log file %s yet. It is read once the app writes it.", path))
+		}
+	}
 	return nil
 }
 
@@ -190,6 +196,19 @@ func (a *App) drive(ctx context.Context, instance *app.Instance, worker int, sto
 // Close ends the browsers, and the app if Rummage started it.
 func (a *App) Close() (err error) {
 	var wg sync.WaitGroup
+	wg.Go(a.stop)
+	if a.store != nil {
+		err = a.store.Close()
+	}
+	wg.Wait()
+	return cmp.Or(err, os.RemoveAll(a.scratch))
+}
+
+// stop ends every process, once.
+func (a *App) stop() { a.stopped.Do(a.stopProcesses) }
+
+func (a *App) stopProcesses() {
+	var wg sync.WaitGroup
 	wg.Go(a.client.close)
 	if a.pool != nil {
 		wg.Go(a.pool.Close)
@@ -197,11 +216,7 @@ func (a *App) Close() (err error) {
 	if a.private != nil {
 		wg.Go(a.private.Stop)
 	}
-	if a.store != nil {
-		err = a.store.Close()
-	}
 	wg.Wait()
-	return cmp.Or(err, os.RemoveAll(a.scratch))
 }
 
 func (a *App) notice(line string) {

@@ -31,6 +31,8 @@ type exploration struct {
 	run       *explore.Run
 	collector *finding.Collector
 	audit     *audit.Audit
+	// lost explains the stop reason target-lost.
+	lost error
 }
 
 // Explore explores an app until the options' time or budget is spent or the
@@ -112,6 +114,8 @@ func (e *exploration) outOfTime(err error) error {
 // explore runs the workers, and returns why they stopped.
 func (e *exploration) explore(ctx context.Context) (string, error) {
 	o := &e.options
+	ctx, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	config := explore.Config{
 		Workers: o.workers(), Seed: o.Seed, Actions: o.Actions, StopAtComplete: o.StopAtComplete,
 		Sequences: o.Sequences, SequenceActions: o.SequenceActions, NewStrategy: o.NewStrategy, Guide: e.guide,
@@ -120,7 +124,7 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 			if err != nil {
 				return nil, err
 			}
-			return e.audit.Wrap(driver), nil
+			return e.audit.Wrap(driver, giveUp), nil
 		},
 	}
 	if o.Reset != "" {
@@ -136,7 +140,11 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 		p := e.run.Progress()
 		return Progress{Actions: p.Actions, States: p.States, Transitions: p.Transitions, Unvisited: p.Unvisited}
 	})()
-	return e.exploreAndConfirm(ctx, config)
+	reason, err := e.exploreAndConfirm(ctx, config)
+	if errors.Is(context.Cause(ctx), audit.ErrHopeless) {
+		reason = explore.StopComplete
+	}
+	return reason, err
 }
 
 // showProgress reports progress until the function that it returns is called.

@@ -17,8 +17,8 @@ import (
 // lost the app, had the app's own API blocked, or missed a required route.
 var ErrUntested = report.ErrUntested
 
-// With the closing of the browsers, this keeps a command within 5 s of its time.
-const concludeTime = 3 * time.Second
+// Writing the results takes a moment. This ends the wait for a store that is away.
+const concludeTime = 10 * time.Second
 
 // A Result is what a run did and found.
 type Result struct {
@@ -39,6 +39,10 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 	ctx, cancel := context.WithTimeout(ctx, concludeTime)
 	defer cancel()
 	o := &e.options
+	if reason == explore.StopTargetLost {
+		e.lost = e.pool.Lost()
+	}
+	go e.stop() // An app may take seconds to end, and Close waits for it.
 	failure = cmp.Or(failure, e.collector.Sync(ctx))
 	result := &Result{Dir: e.dir.Path, Summary: report.Summarize(e.Target(), e.run, e.collector.Findings(), o.Policy, e.dir.Path)}
 	s := &result.Summary
@@ -58,13 +62,14 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 
 // problems says why a run that ended in good order cannot pass.
 func (e *exploration) problems(s *Summary) []string {
-	finished := s.StopReason == explore.StopComplete && s.TotalActions > 0
+	// A resumed or joined run may have nothing left for this process to do.
+	finished := s.StopReason == explore.StopComplete && s.Actions == 0 && s.TotalActions > 0 && e.options.StopAtComplete
 	switch problems := e.audit.Problems(); {
 	case s.StopReason == explore.StopTargetLost:
-		return []string{e.pool.Lost().Error()}
+		return []string{e.lost.Error()}
 	case s.Actions == 0 && s.StopReason == explore.StopInterrupted:
 		return []string{"the run was interrupted before its first action"}
-	case len(problems) > 0 && !(finished && s.Actions == 0):
+	case len(problems) > 0 && !finished:
 		return problems
 	case s.Actions == 0 && !finished:
 		return []string{"no action was taken\nRaise --time, or see what Rummage finds on the page with `rummage spy URL`."}

@@ -13,8 +13,8 @@ import (
 // during which a person signs in there, and returns the content of a session file.
 func CaptureSession(ctx context.Context, options Options, signIn func(context.Context) error) (session []byte, err error) {
 	// A person acts here, and the session to be replaced may be gone already.
-	options.Disposable, options.Login = true, LoginSettings{}
-	options.byHand = true
+	options.Disposable, options.byHand, options.Login = true, true, LoginSettings{}
+	options.Guide, options.Identity, options.Mask = GuideSettings{}, IdentitySettings{}, nil
 	a, err := Open(ctx, options)
 	if err != nil {
 		return nil, err
@@ -29,15 +29,15 @@ func CaptureSession(ctx context.Context, options Options, signIn func(context.Co
 		return nil, err
 	}
 	defer func() { _ = driver.Close() }() // The browser ends with the app.
-	tab := driver.(*chromium.Driver)
-	tab.SetLoggingIn(true)
-	if _, err := tab.Do(ctx, ui.Action{Verb: ui.Restart}); err != nil {
+	window := driver.(*chromium.Driver)
+	window.SetLoggingIn(true)
+	if _, err := window.Do(ctx, ui.Action{Verb: ui.Restart}); err != nil {
 		return nil, err
 	}
 	if err := signIn(ctx); err != nil {
 		return nil, err
 	}
-	saved, err := tab.SaveSession(ctx)
+	saved, err := window.SaveSession(ctx)
 	if err != nil {
 		return nil, err
 	}

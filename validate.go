@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"runtime"
-	"slices"
 	"strings"
 	"time"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/config"
+	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/strategy"
 )
@@ -66,8 +66,14 @@ func (o *Options) Validate() error {
 			return invalid("strategy", err)
 		}
 	}
+	if _, err := (Policy{FailOn: o.FailOn}).Load(); err != nil {
+		return invalid("fail-on", err)
+	}
 	if _, err := o.Load(); err != nil {
-		return invalid(map[bool]string{true: "fail-on", false: "baseline"}[!slices.Contains([]string{"", "any", "reproduced"}, o.FailOn)], err)
+		return invalid("baseline", err)
+	}
+	if _, err := confine.New("http://localhost", confine.Rules{Allow: o.Allow}); err != nil {
+		return invalid("allow", err)
 	}
 	return cmp.Or(o.validateTargets(), invalid("viewport", o.Viewport.Validate()),
 		invalid("identity", o.Identity.Validate()), invalid("strategy-constants", o.Constants.Validate()))

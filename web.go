@@ -2,6 +2,7 @@ package rummage
 
 import (
 	"context"
+	"net/url"
 	"strings"
 	"sync"
 
@@ -15,9 +16,10 @@ import (
 // web is the client for web apps: a tuned browser and a stock one, each started
 // when it is first needed.
 type web struct {
-	launch   chromium.Options
-	settings login.Settings
-	vault    *secret.Vault
+	launch    chromium.Options
+	settings  login.Settings
+	vault     *secret.Vault
+	selectors []givenSelector
 
 	tuned, stock lazyBrowser
 
@@ -32,7 +34,7 @@ type lazyBrowser struct {
 }
 
 func newWeb(o *Options, vault *secret.Vault) (*web, error) {
-	w := &web{settings: o.Login, vault: vault, logins: map[string]*login.Login{}}
+	w := &web{settings: o.Login, vault: vault, selectors: o.selectors(), logins: map[string]*login.Login{}}
 	// No instance has its port yet, and none is needed to check the settings.
 	first, err := w.login(strings.ReplaceAll(o.targets()[0], app.PortPlaceholder, "1"))
 	if err != nil {
@@ -91,7 +93,11 @@ func (w *web) newDriver(ctx context.Context, target string, worker int, stock bo
 	if err != nil {
 		return nil, err
 	}
-	return l.NewDriver(ctx, browser, worker)
+	driver, err := l.NewDriver(ctx, browser, worker)
+	if err != nil || len(w.selectors) == 0 {
+		return driver, err
+	}
+	return &selectorCheck{driver.(tab), w.selectors}, nil
 }
 
 func (w *web) close() {
@@ -108,12 +114,22 @@ func (w *web) close() {
 	wg.Wait()
 }
 
-// takeUserInfo moves a name and password in a target's URL to the login.
-func (o *Options) takeUserInfo() {
+// takeCredentials moves a name and password in a target's URL to the login, and
+// hides the URL's tokens wherever else the app shows them.
+func (o *Options) takeCredentials(vault *secret.Vault) {
 	targets := o.targets()
 	for i, target := range targets {
 		u, err := app.ParseTarget(target)
-		if err != nil || u.User == nil {
+		if err != nil {
+			continue
+		}
+		parameters, _ := url.ParseQuery(u.RawQuery + "&" + u.Fragment) // It keeps those that it can read.
+		for name, values := range parameters {
+			if pair := "?" + name + "=" + url.QueryEscape(values[0]); vault.Redact(pair) != pair && secret.LooksRandom(values[0]) {
+				vault.Hide(values[0])
+			}
+		}
+		if u.User == nil {
 			continue
 		}
 		password, _ := u.User.Password()

@@ -45,6 +45,7 @@ func TestBadInputExitsWithCauseAndRemedy(t *testing.T) {
 		"explore APP --strategy best":           {"--strategy", "frontier"},
 		"explore APP --fail-on some":            {"--fail-on", "reproduced"},
 		"explore APP --viewport big":            {"--viewport", "1280x800"},
+		"explore APP --allow a;b":               {"--allow", "example.com:8080"},
 		"explore APP --wrokers 2":               {"unknown flag", "--workers"},
 		"explore APP --cookie abc":              {"NAME=VALUE"},
 		"explore APP --user ann":                {"RUMMAGE_PASSWORD"},

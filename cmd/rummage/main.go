@@ -12,7 +12,10 @@ import (
 
 func main() {
 	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	signal.Notify(signals, os.Interrupt, syscall.SIGTERM)
+	if !signal.Ignored(syscall.SIGHUP) { // Under nohup, the run is meant to outlive its terminal.
+		signal.Notify(signals, syscall.SIGHUP)
+	}
 	os.Exit(cli.Main(&cli.Env{
 		Args:      os.Args[1:],
 		LookupEnv: os.LookupEnv,

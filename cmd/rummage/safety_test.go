@@ -166,3 +166,13 @@ func TestWritesStayWithTheApp(t *testing.T) {
 		t.Error("an allowed host got no write")
 	}
 }
+
+func TestAMistypedFilterStopsTheRunBeforeItActs(t *testing.T) {
+	t.Parallel()
+	app, u := newSite(t, sound), newUser(t)
+	u.write("rummage.yaml", "filters:\n  - selector: a:contains(About)")
+	u.explore(app.URL, "out").expect(2, "rummage.yaml:2: filters[0]", "not a CSS selector")
+	if got := app.requests(); len(got) != 1 {
+		t.Errorf("the app got %v", got)
+	}
+}

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
 	"github.com/rummage-test/rummage/internal/hint"
 )
 
@@ -57,8 +58,8 @@ func Complete(target string) string {
 // IsLoopback reports whether a host can only be this machine.
 func IsLoopback(host string) bool {
 	host = strings.ToLower(strings.TrimSuffix(host, "."))
-	ip := net.ParseIP(host)
-	return host == "localhost" || strings.HasSuffix(host, ".localhost") || ip.IsLoopback() || ip.IsUnspecified()
+	// Many servers print the unspecified address as the one to open.
+	return confine.IsLoopback(host) || net.ParseIP(host).IsUnspecified()
 }
 
 // dial resolves names under .localhost to this machine, as browsers do.

@@ -5,6 +5,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
@@ -57,16 +58,24 @@ func New(readOnly bool, required []string) *Audit {
 
 type watched struct {
 	ui.Driver
-	audit *Audit
+	audit  *Audit
+	giveUp func(error)
 }
 
-// Wrap returns a driver whose steps the audit sees.
-func (a *Audit) Wrap(driver ui.Driver) ui.Driver { return watched{driver, a} }
+// ErrHopeless means that the app has shown no control for so long that going on is of no use.
+var ErrHopeless = errors.New("the app shows no control")
+
+// Wrap returns a driver whose steps the audit sees. It calls giveUp with ErrHopeless.
+func (a *Audit) Wrap(driver ui.Driver, giveUp func(error)) ui.Driver {
+	return watched{driver, a, giveUp}
+}
 
 // Do implements ui.Driver.
 func (w watched) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	outcome, err := w.Driver.Do(ctx, action)
-	w.audit.See(action, outcome)
+	if w.audit.See(action, outcome); err == nil && w.audit.hopeless() {
+		w.giveUp(ErrHopeless)
+	}
 	return outcome, err
 }
 
@@ -119,13 +128,12 @@ func (a *Audit) block(action ui.Action, e *ui.Event) {
 	}
 }
 
-// Hopeless reports whether the app has shown no control for so long that going on is of no use.
-func (a *Audit) Hopeless() bool {
+func (a *Audit) hopeless() bool {
 	// Longer than an app takes to show its first control, even from a cold dev server.
 	const patience = 20 * time.Second
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return !a.offered && (a.leftFor != "" || !a.firstSeen.IsZero() && time.Since(a.firstSeen) > patience)
+	return !a.offered && (a.leftFor != "" || time.Since(a.firstSeen) > patience)
 }
 
 // Blocked lists the blocked requests, the most frequent first.
