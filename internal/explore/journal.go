@@ -214,7 +214,7 @@ func (j *journal) finish(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, finishWithin)
 	defer cancel()
 	if err := j.store.Flush(ctx); err != nil {
-		return fmt.Errorf("the last steps could not be written to %s: %w", j.store, err)
+		return err
 	}
 	return j.Refresh(ctx)
 }

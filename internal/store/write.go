@@ -113,7 +113,12 @@ func (s *Store) Flush(ctx context.Context) error {
 	q.awaited = goal
 	q.changed.raise()
 	q.mu.Unlock()
-	return s.await(ctx, &q.mu, &q.changed, func() bool { return q.committed >= goal })
+	err := s.await(ctx, &q.mu, &q.changed, func() bool { return q.committed >= goal })
+	if errors.Is(err, context.DeadlineExceeded) {
+		_, remedy := s.diagnose(err)
+		return fmt.Errorf("the store %s has not taken the last writes: %w\n%s", s, err, remedy)
+	}
+	return err
 }
 
 // Decide commits a record now unless one with its kind and key exists, and returns
