@@ -24,19 +24,23 @@ type page struct {
 	signedIn bool
 	// topic holds the words of the location and headings.
 	topic phrase.Text
+	// aboutUsers is set where the topic is users, and listsOwn if the run's own is among them.
+	aboutUsers, listsOwn bool
 }
 
 // protect gives the reason, if any, for which each widget is left alone by default.
 func protect(obs *ui.Observation, s *Settings) []string {
 	reasons := make([]string, len(obs.Widgets))
 	p := page{obs: obs, settings: s, signedIn: s.SignedIn, topic: phrase.Of(append([]string{obs.Location}, obs.Headings...)...)}
+	p.aboutUsers = aboutUsers.In(p.topic)
 	for i := range obs.Widgets {
-		if w := &obs.Widgets[i]; LogsOut(w) || p.sendsLogout(w) {
+		if w := &obs.Widgets[i]; LogsOut(w) || p.sendsLogout(w) || listsLogout(w) {
 			p.signedIn = true
 			if !s.permits(PermitLogout) {
 				reasons[i] = logsOut
 			}
 		}
+		p.listsOwn = p.listsOwn || p.inOwnRow(&obs.Widgets[i])
 	}
 	forms := make([]string, len(obs.Forms)+1)
 	for form := range obs.Forms {
@@ -58,6 +62,15 @@ func (p *page) sendsLogout(w *ui.Widget) bool {
 	return w.Submits && w.Form > 0 && logOut.In(phrase.Of(p.obs.Forms[w.Form-1].Link)) && !LogsIn(w)
 }
 
+// listsLogout recognises a menu in the form of a select.
+func listsLogout(w *ui.Widget) bool {
+	const longestMenu = 30
+	return w.Input != nil && len(w.Input.Options) <= longestMenu &&
+		slices.ContainsFunc(w.Input.Options, func(o ui.Option) bool { return logOut.Is(phrase.Of(o.Label)) })
+}
+
+var everybody = phrase.NewSet("all, everyone, alle, tous, tout, todos")
+
 var mine = phrase.NewSet("my, your, mein, meine, meinen, mon, mi, minha, mio, mijn, мой")
 
 // harms reports whether a control, by itself, may end or change the run's account.
@@ -65,6 +78,9 @@ func (p *page) harms(w *ui.Widget) bool {
 	words := wordsOf(w)
 	if p.signedIn && p.inOwnRow(w) {
 		return w.Role != "link" || removes(words) || removes(phrase.Of(w.Link)) || changing.In(words) && w.Link == ""
+	}
+	if p.signedIn && p.listsOwn && everybody.In(words) && (w.Role == "checkbox" || removes(words)) {
+		return true
 	}
 	if w.Input != nil && w.Role != "checkbox" && w.Role != "switch" {
 		return false
@@ -116,7 +132,7 @@ var secondFactor = phrase.NewSet("2 fa, mfa, two factor, two step")
 
 // inOwnRow reports whether a widget is in the run's own row of a list of users.
 func (p *page) inOwnRow(w *ui.Widget) bool {
-	if w.Context == "" || !aboutUsers.In(p.topic) || strings.HasPrefix(w.Scope, "navigation") || strings.HasPrefix(w.Scope, "banner") {
+	if w.Context == "" || !p.aboutUsers || strings.HasPrefix(w.Scope, "navigation") || strings.HasPrefix(w.Scope, "banner") {
 		return false
 	}
 	row := phrase.Of(w.Context)
@@ -192,7 +208,7 @@ func (p *page) changesOwn(s shape, form int) bool {
 		return true
 	case s.namesOwn:
 		// A checkout or a contact form may be filled in with the user's address.
-		return self || s.passwords > 0 || aboutUsers.In(p.topic) || settingsPage.In(p.topic)
+		return self || s.passwords > 0 || p.aboutUsers || settingsPage.In(p.topic)
 	case s.passwords > 0:
 		// A password with no name beside it is the user's own, new or to confirm.
 		return s.texts == 0 || self || s.prefilled && !s.adds && len(p.settings.Accounts) == 0

@@ -147,7 +147,7 @@ func (f *form) fill(obs *ui.Observation, number int) []ui.Action {
 // button returns the widget that sends the form, or -1.
 func (f *form) button(obs *ui.Observation, number, lastField int) int {
 	if f.Submit == "" {
-		if i := firstButton(obs, number); i >= 0 {
+		if i := slices.IndexFunc(obs.Widgets, func(w ui.Widget) bool { return w.Form == number && w.Submits }); i >= 0 {
 			return i
 		}
 		return lastField

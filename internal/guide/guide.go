@@ -99,7 +99,11 @@ func (g *Guide) value(name, key, text string) input.Value {
 func (g *Guide) Selectors() []string { return cmp.Or(g, defaults).selectors }
 
 // Values returns what the config says about fields.
-func (g *Guide) Values() input.Values { return cmp.Or(g, defaults).values }
+func (g *Guide) Values() input.Values {
+	values := cmp.Or(g, defaults).values
+	values.Filter = g.Filter
+	return values
+}
 
 // Filter says why a widget must not be used, or returns "" if it may be.
 func (g *Guide) Filter(obs *ui.Observation, widget int) (reason string) {
@@ -131,31 +135,22 @@ func (g *Guide) judge(obs *ui.Observation) []string {
 			}
 		}
 	}
-	// Enter in a field presses the form's first button.
-	for form := range obs.Forms {
-		first := firstButton(obs, form+1)
-		if first < 0 || reasons[first] == "" || otherButton(obs, form+1, reasons) {
-			continue
-		}
-		for j := range obs.Widgets {
-			if w := &obs.Widgets[j]; w.Form == form+1 && input.Takes(w) {
-				reasons[j] = cmp.Or(reasons[j], reasons[first])
-			}
-		}
-	}
+	filterUnsendable(obs, reasons)
 	return reasons
 }
 
-func firstButton(obs *ui.Observation, form int) int {
-	return slices.IndexFunc(obs.Widgets, func(w ui.Widget) bool { return w.Form == form && w.Submits })
-}
-
-// otherButton reports whether a form can still be sent by a button that is allowed.
-func otherButton(obs *ui.Observation, form int, reasons []string) bool {
+// filterUnsendable filters the fields of each form whose buttons are all
+// filtered, since Enter in a field would press one.
+func filterUnsendable(obs *ui.Observation, reasons []string) {
+	shut, open := make([]string, len(obs.Forms)+1), make([]bool, len(obs.Forms)+1)
 	for i := range obs.Widgets {
-		if w := &obs.Widgets[i]; w.Form == form && w.Submits && reasons[i] == "" {
-			return true
+		if w := &obs.Widgets[i]; w.Submits && w.Form > 0 {
+			shut[w.Form], open[w.Form] = reasons[i], open[w.Form] || reasons[i] == ""
 		}
 	}
-	return false
+	for i := range obs.Widgets {
+		if w := &obs.Widgets[i]; !open[w.Form] && input.Takes(w) {
+			reasons[i] = cmp.Or(reasons[i], shut[w.Form])
+		}
+	}
 }

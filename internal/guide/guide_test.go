@@ -75,6 +75,8 @@ func filtered(g *Guide, obs *ui.Observation) string {
 func TestTheRunsAccountIsLeftAlone(t *testing.T) {
 	icon := button("")
 	icon.Class = "fa fa-sign-out"
+	all := ui.Widget{Locator: ui.Locator{Role: "checkbox", Label: "Select all"}}
+	menu := ui.Widget{Input: &ui.Input{Options: []ui.Option{{Label: "Tools"}, {Label: "Log out"}}}}
 	password, user := box("Password", "password", ""), box("Username", "text", "")
 	for name, c := range map[string]struct {
 		obs                 *ui.Observation
@@ -88,6 +90,8 @@ func TestTheRunsAccountIsLeftAlone(t *testing.T) {
 		"keys":             {at("/settings/tokens", button("Regenerate API key"), inRow(button("Revoke"), "ci"), button("New token")), "xx.", "..."},
 		"ordinary deletes": {at("/notes", inRow(button("Delete"), "by ann"), inRow(button("Delete account"), "Savings"), button("Drop primary key")), "...", "..."},
 		"user list":        {at("/admin/users", inRow(button("Delete"), "ann Ann Lee"), inRow(button("Delete"), "joanna"), inRow(link("ann", "/users/1"), "ann")), "x..", "..."},
+		"all users":        {at("/users", all, inRow(link("ann", "/users/1"), "ann"), button("Delete all")), "x.x", "..."},
+		"select as menu":   {at("/", menu), "x", "x"},
 		"change password":  {at("/", box("Current password", "password", ""), password, send("Save")), "xxx", "xxx"},
 		"set password":     {at("/", password, password, send("Save")), "xxx", "..."},
 		"profile":          {at("/profile", box("Email", "email", "a@example.com"), send("Save")), "xx", ".."},

@@ -22,6 +22,8 @@ type Values struct {
 	// Avoid holds the names of the accounts that the run uses. They are never
 	// typed, so that no form can lock or change those accounts.
 	Avoid []string
+	// Filter, if set, gives a reason for each widget that must be left as it is.
+	Filter func(obs *ui.Observation, widget int) string
 }
 
 // Given holds the valid values of the fields that Key names, as in Named.
@@ -56,6 +58,9 @@ type plan struct {
 	memory *memory
 	// alone is set for a field that is used outside any form.
 	alone bool
+	// logsIn is set for a form shaped like a login. It gets no name but those that
+	// were made up here, so that no real account is locked.
+	logsIn bool
 	// choice counts options from 1; 0 is any.
 	choice int
 	// wrong is set if the field named flawed gets the flaw how; any flaw if that is empty.
@@ -69,6 +74,7 @@ type plan struct {
 
 func (f *Filler) plan(obs *ui.Observation, fields []field, rng *rand.Rand) *plan {
 	p := &plan{Filler: f, obs: obs, rng: rng, fields: fields, memory: f.forms[formKey(fields)], last: map[kind]string{}}
+	p.logsIn = shapedLikeLogin(fields)
 	if p.memory == nil {
 		p.memory = &memory{}
 	}
@@ -79,8 +85,9 @@ func (f *Filler) plan(obs *ui.Observation, fields []field, rng *rand.Rand) *plan
 // the app is expected to refuse the result.
 func (f *Filler) Fill(obs *ui.Observation, form int, variant string, rng *rand.Rand) (fields []ui.Action, wrong bool) {
 	all := fieldsOf(obs, form)
+	allowed := f.unfiltered(obs, all)
 	if variant == Empty {
-		return emptied(obs, all), true
+		return emptied(obs, allowed), true
 	}
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -91,10 +98,25 @@ func (f *Filler) Fill(obs *ui.Observation, form int, variant string, rng *rand.R
 	} else {
 		p.choice, _ = strconv.Atoi(strings.TrimPrefix(variant, Valid+":"))
 	}
-	for i := range all {
-		fields = append(fields, p.fill(&all[i])...)
+	for i := range allowed {
+		fields = append(fields, p.fill(&allowed[i])...)
 	}
 	return fields, p.wrong
+}
+
+func (f *Filler) unfiltered(obs *ui.Observation, fields []field) []field {
+	if f.values.Filter == nil {
+		return fields
+	}
+	filtered := func(widget int) bool { return f.values.Filter(obs, widget) != "" }
+	var allowed []field
+	for _, one := range fields {
+		one.radios = slices.DeleteFunc(slices.Clone(one.radios), filtered)
+		if len(one.radios) > 0 || one.kind != radio && !filtered(one.index) {
+			allowed = append(allowed, one)
+		}
+	}
+	return allowed
 }
 
 // Field returns an action that gives one widget a new value.
@@ -177,7 +199,7 @@ func (p *plan) flawOf(f *field) (flaw, bool) {
 // keeps reports whether to leave a field as it is, filled or empty.
 func (p *plan) keeps(f *field) bool {
 	switch {
-	case p.alone, f.input.Rejected, f.kind == password, p.avoids(f.Value), p.memory.suspects(f.name):
+	case p.alone, f.input.Rejected, f.kind == password, p.avoids(f.Value), p.logsIn, p.memory.suspects(f.name):
 		return false
 	case f.Value == "":
 		// Optional fields are left out only once the form is known to go through.
@@ -218,6 +240,9 @@ func (p *plan) valid(f *field) string {
 		complaints = append(slices.Clip(complaints), f.input.Complaint)
 	}
 	d := draw{rules: rulesOf(f, complaints), field: f, rng: p.rng, attempt: hint.Attempt, dates: p.dates}
+	if p.logsIn {
+		d.example = ""
+	}
 	if d.kind == date {
 		p.dates++
 	}

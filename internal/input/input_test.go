@@ -210,9 +210,10 @@ func TestRetriesEnd(t *testing.T) {
 }
 
 func TestSeenValuesAreReused(t *testing.T) {
-	f := NewFiller(Values{Avoid: []string{"me@example.com"}})
-	f.Learn(nil, ui.Action{}, ui.Outcome{Observation: &ui.Observation{}, Text: "Use code SPRING today.\nAccount 73412\nERROR500 boss@acme.com me@example.com pal@example.com"})
-	var made string
+	f := NewFiller(Values{})
+	f.Learn(nil, ui.Action{}, ui.Outcome{Observation: &ui.Observation{}, Text: "Use code SPRING today.\nAccount 73412\nERROR500 boss@acme.com admin@example.com"})
+	var made, signedUp string
+	submit(f, "Email", "", func(s string) bool { signedUp = s; return true }, 99)
 	submit(f, "Title", "", func(s string) bool { made = s; return true }, 1)
 	var typed []string
 	for seed := range 40 {
@@ -225,7 +226,7 @@ func TestSeenValuesAreReused(t *testing.T) {
 			}
 		}
 	}
-	for value, want := range map[string]bool{"SPRING": true, "73412": true, made: true, "pal@example.com": true, "ERROR500": false, "boss@acme.com": false, "me@example.com": false} {
+	for value, want := range map[string]bool{"SPRING": true, "73412": true, made: true, signedUp: true, "ERROR500": false, "boss@acme.com": false, "admin@example.com": false} {
 		if slices.Contains(typed, value) != want {
 			t.Errorf("typed %q: want %v", value, want)
 		}
@@ -246,6 +247,27 @@ func TestPrefilledValues(t *testing.T) {
 	}
 	if kept["City"] == 0 || kept["City"] == 30 || len(kept) != 1 {
 		t.Errorf("kept %v", kept)
+	}
+}
+
+func TestALoginFormNeverGetsItsPrefilledName(t *testing.T) {
+	obs := page(box("User", ui.Input{}), box("Password", ui.Input{Type: "password"}))
+	obs.Widgets[0].Value = "admin"
+	for seed := range 30 {
+		if name := fill(NewFiller(Values{}), obs, Valid, seed)["User"]; name == "" || name == "admin" {
+			t.Fatalf("sent the name %q", name)
+		}
+	}
+}
+
+func TestFilteredFieldsAreLeftAlone(t *testing.T) {
+	obs := page(control("checkbox", "Mine", ""), control("radio", "Mine", "plan"), control("radio", "Other", "plan"), box("Mine", ui.Input{}))
+	obs.Widgets[3].Value = "kept"
+	f := NewFiller(Values{Filter: func(obs *ui.Observation, i int) string { return strings.TrimPrefix(obs.Widgets[i].Label, "Other") }})
+	for seed, variant := range Variants(obs, 1) {
+		if v := fill(f, obs, variant, seed); variant != Empty && v["Other"] != "true" || len(v) > 1 || variant == Empty && len(v) > 0 {
+			t.Errorf("%s: got %q", variant, v)
+		}
 	}
 }
 

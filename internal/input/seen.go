@@ -11,7 +11,7 @@ import (
 )
 
 // pools hold the latest values of each kind that the app showed or accepted.
-// Those of kind search are the words of rows; those of kind text were typed.
+// Those of kind search are the words of rows; texts, user names and mail addresses were typed.
 type pools map[kind][]string
 
 const (
@@ -44,7 +44,7 @@ type sighting struct {
 	value string
 }
 
-// sightings finds codes, reference numbers, mail addresses and the words of rows.
+// sightings finds codes, reference numbers and the words of rows.
 func sightings(after ui.Outcome) []sighting {
 	var found []sighting
 	previous := ""
@@ -76,8 +76,6 @@ func kindOfToken(token, previous string) (kind, bool) {
 	var capitals, numerals, others int
 	for i := range len(token) {
 		switch c := token[i]; {
-		case c == '@':
-			return email, reservedMail.MatchString(token)
 		case c >= 'A' && c <= 'Z':
 			capitals++
 		case c >= '0' && c <= '9':
@@ -98,11 +96,13 @@ func (p *plan) reuse(d *draw) string {
 	var from []string
 	switch {
 	case d.unique:
+	case p.logsIn:
+		if p.rng.IntN(4) > 0 && (d.kind == email || d.kind == username) {
+			from = p.seen[d.kind]
+		}
 	case d.kind == search && p.rng.IntN(4) > 0:
 		from = slices.Concat(p.seen[search], p.seen[text], p.seen[text])
 	case (d.kind == coupon || d.kind == reference) && p.rng.IntN(4) > 0:
-		from = p.seen[d.kind]
-	case (d.kind == email || d.kind == username) && p.looksUp() && p.rng.IntN(4) > 0:
 		from = p.seen[d.kind]
 	case d.kind.free() && d.attempt%4 == 3:
 		// Nothing made up has worked, so the field may want something that exists.
@@ -120,11 +120,10 @@ func (p *plan) reuse(d *draw) string {
 	return v
 }
 
-// looksUp reports whether the form is shaped like a login, which needs a name that exists.
-func (p *plan) looksUp() bool {
+func shapedLikeLogin(fields []field) bool {
 	passwords, typed := 0, 0
-	for i := range p.fields {
-		if f := &p.fields[i]; f.kind == password && f.input.Autocomplete != "new-password" {
+	for i := range fields {
+		if f := &fields[i]; f.kind == password && f.input.Autocomplete != "new-password" {
 			passwords++
 		} else if f.kind.typed() {
 			typed++

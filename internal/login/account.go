@@ -48,6 +48,7 @@ type account struct {
 	spare  []*grant
 	// fleeting is set if the session lives in the page's memory, where it cannot be saved.
 	fleeting    bool
+	worked      bool
 	rejections  int
 	earlyLosses int
 	failure     error

@@ -22,7 +22,7 @@ func (d *driver) logIn(ctx context.Context) (ui.Outcome, error) {
 		var stuck *Error
 		switch {
 		case err == nil:
-			g.since, d.grant, a.rejections = time.Now(), g, 0
+			g.since, d.grant, a.rejections, a.worked = time.Now(), g, 0, true
 			if !a.private.Load() && !a.fleeting {
 				a.shared = g
 			}
@@ -38,7 +38,10 @@ func (d *driver) logIn(ctx context.Context) (ui.Outcome, error) {
 					"Check the user name and RUMMAGE_PASSWORD. Rummage stopped after two tries, so that the account is not locked.")}
 			}
 		case errors.As(err, &stuck):
-			a.failure = err
+			// A login that has worked before gets a second chance: the app may have been restarting.
+			if a.rejections++; a.rejections >= maxRejections || !a.worked {
+				a.failure = err
+			}
 		default:
 			return out, err
 		}
@@ -133,7 +136,7 @@ func (d *driver) fillForms(ctx context.Context) (anonymous, landing ui.Outcome, 
 	err = a.run(ctx)
 	var stuck *Error
 	switch status := a.here.Observation.Status; {
-	case status >= http.StatusBadGateway && !a.sent && errors.As(err, &stuck):
+	case status >= http.StatusBadGateway && (err == nil || errors.As(err, &stuck)):
 		err = fmt.Errorf("%w: status %d while logging in", ui.ErrUnreachable, status)
 	case err == nil && a.sent && status >= http.StatusBadRequest && status != http.StatusNotFound:
 		err = &rejection{cmp.Or(complaintOf(a.here), http.StatusText(status))}
