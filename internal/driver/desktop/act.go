@@ -125,7 +125,7 @@ func (d *Driver) click(ctx context.Context, n *atspi.Node, button x11.Button, ti
 	d.clicked.at, d.clicked.when = at, time.Now()
 	if !d.scene.inMenu(n) && !n.Is(atspi.Menu, atspi.MenuItem, atspi.ComboBox) && button == x11.Left {
 		// GTK and Qt ask where the pointer is as they handle a click.
-		if !d.swing() {
+		if !d.view.Swing() {
 			err = d.pause(ctx)
 		}
 		d.park()
@@ -138,8 +138,9 @@ func (d *Driver) park() { d.display.Move(d.display.Bounds.Max.Sub(image.Pt(1, 1)
 
 // openSubmenu spares the wait for the timer by which a submenu opens.
 func (d *Driver) openSubmenu(ctx context.Context, menu *atspi.Node) error {
+	opened := func(open *atspi.Node) bool { return opens(menu, open) }
 	for began, pressed := time.Now(), false; time.Since(began) < submenuTime; pressed = true {
-		if err := d.observe(ctx); err != nil || slices.ContainsFunc(d.scene.menus, menu.Same) || len(d.scene.menus) == 0 {
+		if err := d.observe(ctx); err != nil || slices.ContainsFunc(d.scene.menus, opened) || len(d.scene.menus) == 0 {
 			return err
 		}
 		if !pressed {
@@ -202,7 +203,7 @@ func (d *Driver) fill(ctx context.Context, n *atspi.Node, action ui.Action) (err
 		return err
 	}
 	// Swing's keyboard knows no character past 16 bits.
-	if runes := []rune(text); len(runes) > maxTyped || d.swing() && slices.ContainsFunc(runes, func(r rune) bool { return r > 0xffff }) {
+	if runes := []rune(text); len(runes) > maxTyped || d.view.Swing() && slices.ContainsFunc(runes, func(r rune) bool { return r > 0xffff }) {
 		if err := d.pause(ctx); err != nil || d.view.SetText(ctx, n, text) == nil {
 			return err
 		}

@@ -93,9 +93,9 @@ func (d *describer) walk(n *atspi.Node) {
 	}
 	d.noteText(n)
 	// The parts of a closed combo box or of a button are not controls of their own.
-	parts := isWidget && !n.Is(atspi.Tab, atspi.Menu, atspi.MenuItem, atspi.TreeItem, atspi.Label, atspi.ListItem)
+	parts := isWidget && !n.Is(atspi.Tab, atspi.Menu, atspi.MenuItem, atspi.TreeItem, atspi.Label, atspi.ListItem, atspi.InnerFrame)
 	for _, child := range n.Children {
-		if !parts || isOpenMenu(child) || n.Is(atspi.ComboBox) && child.Find(atspi.Text, atspi.Entry) != nil {
+		if !parts || slices.Contains(d.menus, child) || n.Is(atspi.ComboBox) && child.Find(atspi.Text, atspi.Entry) != nil {
 			d.walk(child)
 		}
 	}

@@ -19,8 +19,8 @@ type scene struct {
 	window *atspi.Node
 	// popups are the nodes of the windows that float above it, and menus the open menus in either.
 	popups, menus []*atspi.Node
-	// frontFirst is set where the first of overlapping siblings is on top.
-	frontFirst bool
+	// swing is set for Swing, which draws menus inside a window, and the first of overlapping siblings on top.
+	swing bool
 
 	observation *ui.Observation
 	// controls has one entry for each widget.
@@ -45,7 +45,7 @@ func (d *Driver) newScene(root *atspi.Node, windows []x11.Window) *scene {
 	if at < 0 {
 		return nil
 	}
-	s := &scene{root: root, windows: windows, top: windows[at], frontFirst: d.swing()}
+	s := &scene{root: root, windows: windows, top: windows[at], swing: d.view.Swing()}
 	s.window = s.nodeOf(s.top)
 	for _, w := range windows[:at] {
 		if n := s.nodeOf(w); n != nil && n != s.window && !slices.Contains(s.popups, n) {
@@ -54,13 +54,18 @@ func (d *Driver) newScene(root *atspi.Node, windows []x11.Window) *scene {
 	}
 	for _, top := range s.layers() {
 		for n := range top.All() {
-			if isOpenMenu(n) {
+			if isMenu(n) && (s.swing || n.Is(atspi.Panel) || s.floats(n.Children[0], at)) {
 				s.menus = append(s.menus, n)
 			}
 		}
 	}
 	s.describe(d.App)
 	return s
+}
+
+// floats reports whether a node lies in one of the top few windows.
+func (s *scene) floats(n *atspi.Node, few int) bool {
+	return slices.ContainsFunc(s.windows[:few], func(w x11.Window) bool { return w.Bounds.Overlaps(n.Bounds.Union(n.Parent.Bounds)) })
 }
 
 // layers returns the top window's node and those above it.
@@ -71,7 +76,7 @@ func (s *scene) layers() []*atspi.Node {
 	return append([]*atspi.Node{s.window}, s.popups...)
 }
 
-func isOpenMenu(n *atspi.Node) bool {
+func isMenu(n *atspi.Node) bool {
 	popover := n.Has(atspi.Modal) && n.Is(atspi.Panel)
 	return len(n.Children) > 0 && (n.Is(atspi.Menu, atspi.PopupMenu) || popover || n.Is(atspi.List) && n.Parent.Is(atspi.ComboBox))
 }
@@ -82,9 +87,6 @@ func (s *scene) nodeOf(w x11.Window) *atspi.Node {
 	most := 0.5
 	for _, n := range s.root.Children {
 		bounds := n.Bounds
-		if bounds.Empty() && len(n.Children) > 0 {
-			bounds = n.Children[0].Bounds
-		}
 		score := area(bounds.Intersect(w.Bounds)) / area(bounds.Union(w.Bounds))
 		if !w.Popup && n.Name != "" && n.Name == w.Title {
 			score++
@@ -125,7 +127,7 @@ func (s *scene) inMenu(n *atspi.Node) bool {
 
 // scroller returns the nearest ancestor that shows only a part of its content.
 func scroller(n *atspi.Node) *atspi.Node {
-	for n = n.Parent; n != nil && !isOpenMenu(n) || n.Is(atspi.List); n = n.Parent {
+	for n = n.Parent; n != nil && !isMenu(n) || n.Is(atspi.List); n = n.Parent {
 		// In Qt, a list, table or tree scrolls by itself.
 		if n.Is(atspi.ScrollPane) || n.Is(atspi.List, atspi.Table, atspi.Tree) && !n.Parent.Is(atspi.Viewport, atspi.ScrollPane) {
 			return n
@@ -148,13 +150,23 @@ func (s *scene) visible(n *atspi.Node) image.Rectangle {
 	return part
 }
 
+// handle returns the part of a node that is worth clicking: of an inner frame, its title bar.
+func (s *scene) handle(n *atspi.Node) image.Rectangle {
+	part := s.visible(n)
+	if n.Is(atspi.InnerFrame) {
+		const border, titleBar = 4, 20
+		return part.Intersect(image.Rect(n.Bounds.Min.X, n.Bounds.Min.Y+border, n.Bounds.Max.X, n.Bounds.Min.Y+titleBar))
+	}
+	return part
+}
+
 // covers returns the areas of what lies over a node: inner frames, menus and floating windows.
 func (s *scene) covers(n *atspi.Node) []image.Rectangle {
 	var covers []image.Rectangle
 	if s.inMenu(n) {
-		// Only the submenus of its own menu and their submenus can cover an item.
+		// Only a submenu can cover an item.
 		for _, menu := range s.menus {
-			if menu != n.Parent && menu.Within(atspi.Menu, atspi.PopupMenu) == n.Parent {
+			if slices.ContainsFunc(n.Parent.Children, func(item *atspi.Node) bool { return opens(item, menu) }) {
 				for _, item := range menu.Children {
 					covers = append(covers, item.Bounds)
 				}
@@ -171,13 +183,18 @@ func (s *scene) covers(n *atspi.Node) []image.Rectangle {
 	return append(covers, s.framesOver(n)...)
 }
 
+// opens reports whether a menu belongs to an item.
+func opens(item, menu *atspi.Node) bool {
+	return item.Same(menu) || item.Same(menu.Parent) || item.Is(atspi.Menu) && menu.Is(atspi.PopupMenu) && item.Name == menu.Name
+}
+
 func (s *scene) framesOver(n *atspi.Node) (frames []image.Rectangle) {
 	for ; n.Parent != nil; n = n.Parent {
 		if !n.Parent.Is(atspi.LayeredPane) && !n.Is(atspi.InnerFrame) {
 			continue
 		}
 		for _, sibling := range n.Parent.Children {
-			if sibling != n && sibling.Is(atspi.InnerFrame) && sibling.Index < n.Index == s.frontFirst {
+			if sibling != n && sibling.Is(atspi.InnerFrame) && sibling.Index < n.Index == s.swing {
 				frames = append(frames, sibling.Bounds)
 			}
 		}

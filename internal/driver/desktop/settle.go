@@ -8,7 +8,6 @@ import (
 	"image"
 	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rummage-test/rummage/internal/driver/desktop/atspi"
@@ -17,7 +16,9 @@ import (
 const (
 	settlePoll = time.Millisecond
 	// Swing draws as soon as it has handled an event. GTK and Qt wait for their next frame, 17 ms off.
-	swingQuiet, frameQuiet = 3 * time.Millisecond, 20 * time.Millisecond
+	swingQuiet, frameQuiet = time.Millisecond, 20 * time.Millisecond
+	// One nudge has Java handle a fetched event, and the next send what that drew.
+	swingNudges = 2
 	// stockQuiet outlasts the pause that a toolkit makes before it animates.
 	stockQuiet = 60 * time.Millisecond
 	// animationCap ends the wait for an app that keeps drawing, and workCap for one that keeps computing.
@@ -69,13 +70,11 @@ func (t *threads) ignore(ids []string) {
 	}
 }
 
-func (d *Driver) swing() bool { return strings.HasPrefix(d.view.Toolkit, "J2SE") }
-
 func (d *Driver) quiet() time.Duration {
 	switch {
 	case d.Stock:
 		return stockQuiet
-	case d.swing():
+	case d.view.Swing():
 		return swingQuiet
 	}
 	return frameQuiet
@@ -93,13 +92,16 @@ func (d *Driver) notePainting() (bool, error) {
 // An app that only animates is waited for a short while, and one that works up to limit.
 func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 	began := time.Now()
-	lastActive, asleep := began, time.Duration(0)
+	lastActive, asleep, nudges := began, time.Duration(0), 0
 	for {
 		painted, err := d.notePainting()
 		if err != nil || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		busy, now := d.threads.busy(), time.Now()
+		if painted {
+			lastActive, nudges = now, 0
+		}
 		switch {
 		case now.Sub(began) > limit:
 			d.threads.ignore(busy)
@@ -108,8 +110,9 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 			lastActive = now
 		case asleep > max(animationCap, 3*quiet):
 			return nil
-		case painted:
-			lastActive = now
+		case nudges < swingNudges && d.view.Swing():
+			nudges++
+			d.nudge()
 		case now.Sub(lastActive) >= quiet:
 			return nil
 		}
@@ -117,6 +120,15 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 		if time.Sleep(pause); len(busy) == 0 {
 			asleep += pause
 		}
+	}
+}
+
+// nudge makes Java send what it has drawn, and handle the events that it has
+// fetched. Left alone, it does both only when a timer of up to half a second ends.
+func (d *Driver) nudge() {
+	windows, _ := d.display.Windows() // The caller's next call reports a lost display.
+	for _, w := range windows[:min(1, len(windows))] {
+		d.display.Nudge(w)
 	}
 }
 
@@ -159,7 +171,7 @@ func (d *Driver) look(ctx context.Context) error {
 	if d.scene != nil {
 		earlier = d.scene.root
 	}
-	painted, all := d.painted, !d.swing()
+	painted, all := d.painted, !d.view.Swing()
 	root, err := d.view.Read(ctx, earlier, func(area image.Rectangle) bool { return all || slices.ContainsFunc(painted, area.Overlaps) })
 	if err != nil {
 		return err

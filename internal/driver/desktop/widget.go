@@ -22,7 +22,7 @@ var roleNames = map[atspi.Role]string{
 	atspi.ComboBox: "combobox", atspi.Slider: "slider", atspi.Dial: "slider",
 	atspi.ListItem: "option", atspi.TreeItem: "treeitem", atspi.Cell: "gridcell",
 	atspi.ColumnHeader: "columnheader", atspi.TableHeader: "columnheader",
-	atspi.Canvas: "generic", atspi.DrawingArea: "generic",
+	atspi.InnerFrame: "region", atspi.Canvas: "generic", atspi.DrawingArea: "generic",
 }
 
 // containerNames has the kinds of ancestor that a widget's path names.
@@ -77,7 +77,8 @@ func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	case "option", "treeitem", "gridcell":
 		d.asRow(&w, n)
 	case "tab":
-		w.Selected = n.Has(atspi.Selected)
+		// Qt marks no tab, but names the bar after the current one.
+		w.Selected = n.Has(atspi.Selected) || !d.swing && n.Name != "" && n.Name == n.Parent.Name
 	case "checkbox", "radio", "switch":
 		w.Verbs, w.Input = []ui.Verb{ui.Check}, &ui.Input{Type: cmp.Or(map[string]string{"switch": "checkbox"}[role], role)}
 	case "textbox":
@@ -86,6 +87,8 @@ func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 		d.asChoice(&w, n)
 	case "slider":
 		w.Verbs, w.Value, w.Input = []ui.Verb{ui.Click, ui.Slide}, n.Text, &ui.Input{Type: "range"}
+	case "region":
+		w.Verbs = []ui.Verb{ui.Click, ui.DoubleClick, ui.Drag}
 	case "generic":
 		w.Verbs = append(w.Verbs, ui.Drag, ui.RightClick)
 	}
@@ -103,7 +106,7 @@ func (d *describer) obstacle(n *atspi.Node) ui.Obstacle {
 	if owner := cmp.Or(container(n), n); !owner.Usable() {
 		return ui.Disabled
 	}
-	part := d.visible(n)
+	part := d.handle(n)
 	if _, free := freePoint(part, 0.5, d.framesOver(n)); !free && (!part.Empty() || scroller(n) == nil) {
 		return ui.Covered
 	}
@@ -198,9 +201,12 @@ func (d *describer) label(n *atspi.Node) string {
 		name = "" // GTK and Qt name a combo box after its choice.
 	}
 	field := n.Is(atspi.Text, atspi.Entry, atspi.Password, atspi.Spinner, atspi.ComboBox, atspi.Slider)
+	if n.Is(atspi.Slider) && strings.Trim(name, "0123456789.-") == "" {
+		name = "" // GTK names a slider after its value.
+	}
 	if name == "" && field {
 		name = labelBefore(n)
-	} else if inner := n.Find(atspi.Label); name == "" && inner != nil && !n.Is(atspi.Tab) {
+	} else if inner := n.Find(atspi.Label); name == "" && inner != nil && !n.Is(atspi.Tab, atspi.InnerFrame) {
 		name = inner.Name
 	}
 	return strings.TrimRight(d.line(name), ": ")

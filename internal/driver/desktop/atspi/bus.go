@@ -156,10 +156,9 @@ func (a *App) state(ctx context.Context, path dbus.ObjectPath) (State, error) {
 // Toolkits put what is scrolled out of view at the far end of the integers.
 const maxCoordinate = 1 << 24
 
-func (a *App) bounds(ctx context.Context, path dbus.ObjectPath) (image.Rectangle, error) {
+func (a *App) bounds(ctx context.Context, path dbus.ObjectPath, coordinates uint32) (image.Rectangle, error) {
 	var r struct{ X, Y, Width, Height int32 }
-	const onScreen = uint32(0)
-	err := a.call(ctx, path, "Component.GetExtents", &r, onScreen)
+	err := a.call(ctx, path, "Component.GetExtents", &r, coordinates)
 	if err != nil || r.Width <= 0 || r.Height <= 0 || r.X < -maxCoordinate || r.Y < -maxCoordinate {
 		return image.Rectangle{}, err
 	}
@@ -169,7 +168,7 @@ func (a *App) bounds(ctx context.Context, path dbus.ObjectPath) (image.Rectangle
 // Refresh reads a node's state and bounds again.
 func (a *App) Refresh(ctx context.Context, n *Node) (err error) {
 	if n.State, err = a.state(ctx, n.path); err == nil {
-		n.Bounds, err = a.bounds(ctx, n.path)
+		n.Bounds, err = a.place(ctx, n)
 	}
 	return err
 }

@@ -119,6 +119,8 @@ type Node struct {
 	Index int
 
 	path dbus.ObjectPath
+	// first is the first item of an open Swing menu.
+	first dbus.ObjectPath
 }
 
 // Has reports whether the node has any of the states.

@@ -42,6 +42,7 @@ func (a *App) Read(ctx context.Context, earlier *Node, stale func(image.Rectangl
 	r := &reading{app: a, ctx: ctx, fail: fail, stale: stale}
 	root := &Node{path: rootPath, Count: 1}
 	r.readChildren(root, earlier, 0)
+	nameMenus(root)
 	return root, context.Cause(ctx)
 }
 
@@ -59,14 +60,14 @@ func (r *reading) ok(err error) bool {
 	return err == nil
 }
 
-// children returns the paths of at most limit children, from the one at first.
-func (r *reading) children(n *Node, first, limit int) []dbus.ObjectPath {
+// children returns the paths of at most limit children.
+func (r *reading) children(n *Node, limit int) []dbus.ObjectPath {
 	var refs []reference
-	if first == 0 && n.Count <= limit {
+	if n.Count <= limit {
 		r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildren", &refs))
 	} else {
-		refs = make([]reference, max(0, min(limit, n.Count-first)))
-		each(len(refs), func(i int) { r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildAtIndex", &refs[i], int32(first+i))) })
+		refs = make([]reference, max(0, min(limit, n.Count)))
+		each(len(refs), func(i int) { r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildAtIndex", &refs[i], int32(i))) })
 	}
 	paths := make([]dbus.ObjectPath, min(len(refs), limit))
 	for i := range paths {
@@ -95,7 +96,7 @@ func (r *reading) readChildren(n, earlier *Node, depth int) {
 	case n.Is(List, ListBox, Tree, Table, TreeTable) || n.Within(Tree) != nil:
 		limit = maxItems
 	}
-	paths := r.children(n, 0, limit)
+	paths := r.children(n, limit)
 	n.Children = make([]*Node, len(paths))
 	each(len(paths), func(i int) {
 		child := &Node{path: paths[i], Parent: n, Index: i}
@@ -140,11 +141,11 @@ func (r *reading) read(n, before *Node, depth int) bool {
 	} else if !r.ok(r.app.call(r.ctx, n.path, "Accessible.GetRole", (*uint32)(&n.Role))) {
 		return false
 	}
-	n.Bounds, err = r.app.bounds(r.ctx, n.path)
+	n.Bounds, err = r.app.place(r.ctx, n)
 	r.ok(err)
 	r.readNames(n)
 	r.readContent(n, before)
-	if n.Count > 0 && n.opens() {
+	if n.Count > 0 && n.opens() && !r.floats(n) {
 		r.readChildren(n, before, depth)
 	}
 	return true
@@ -238,7 +239,7 @@ func (r *reading) readOptions(combo *Node) {
 	var count int32
 	r.ok(r.app.get(r.ctx, holder.path, "Accessible", "ChildCount", &count))
 	holder.Count = int(count)
-	paths := r.children(holder, 0, maxOptions)
+	paths := r.children(holder, maxOptions)
 	combo.Options = make([]string, len(paths))
 	each(len(paths), func(i int) {
 		if paths[i].IsValid() {
@@ -249,7 +250,7 @@ func (r *reading) readOptions(combo *Node) {
 
 // inner returns the child of n that is or may hold a combo box's list.
 func (r *reading) inner(n *Node) *Node {
-	for _, path := range r.children(n, 0, maxItems) {
+	for _, path := range r.children(n, maxItems) {
 		child := &Node{path: path, Count: 1}
 		if r.ok(r.app.call(r.ctx, path, "Accessible.GetRole", (*uint32)(&child.Role))) && child.Is(List, Menu, PopupMenu, ScrollPane, Viewport) {
 			return child

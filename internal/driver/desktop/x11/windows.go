@@ -68,13 +68,22 @@ func (d *Display) tell(w Window, protocol string) bool {
 	id := xproto.Window(w.ID)
 	for atom := range slices.Chunk(d.property(id, "WM_PROTOCOLS"), 4) {
 		if len(atom) == 4 && xproto.Atom(xgb.Get32(atom)) == d.atom(protocol) {
-			data := xproto.ClientMessageDataUnionData32New([]uint32{uint32(d.atom(protocol)), xproto.TimeCurrentTime, 0, 0, 0})
-			message := xproto.ClientMessageEvent{Format: 32, Window: id, Type: d.atom("WM_PROTOCOLS"), Data: data}
-			xproto.SendEvent(d.conn, false, id, 0, string(message.Bytes()))
+			d.send(w, "WM_PROTOCOLS", d.atom(protocol))
 			return true
 		}
 	}
 	return false
+}
+
+// Nudge sends a window a message that means nothing, to wake the app's event loop.
+func (d *Display) Nudge(w Window) {
+	d.send(w, "_RUMMAGE_NUDGE", 0)
+}
+
+func (d *Display) send(w Window, kind string, first xproto.Atom) {
+	id, data := xproto.Window(w.ID), xproto.ClientMessageDataUnionData32New([]uint32{uint32(first), xproto.TimeCurrentTime, 0, 0, 0})
+	message := xproto.ClientMessageEvent{Format: 32, Window: id, Type: d.atom(kind), Data: data}
+	xproto.SendEvent(d.conn, false, id, 0, string(message.Bytes()))
 }
 
 // Focus gives a window the keyboard.
