@@ -42,9 +42,10 @@ type Finding struct {
 	Trace string
 }
 
+// String leaves out the port, so that a fault reads alike in every trial.
 func (f Finding) String() string {
 	message, _, _ := strings.Cut(f.Message, "\n")
-	return fmt.Sprintf("%s: %.110s, at %.60s", f.Oracle, message, f.URL)
+	return fmt.Sprintf("%s: %.110s, at %.60s", f.Oracle, origin.ReplaceAllString(message, ""), origin.ReplaceAllString(f.URL, ""))
 }
 
 // ReplayLog names the file in the job's folder that holds the output of Replay.
