@@ -33,7 +33,7 @@ func (d *driver) logIn(ctx context.Context) (ui.Outcome, error) {
 		case errors.Is(err, errFleeting):
 			a.fleeting = true
 		case errors.As(err, &refused):
-			if a.rejections++; a.rejections == maxRejections {
+			if a.rejections++; a.rejections >= maxRejections {
 				a.failure = &Error{User: a.User, Err: hint.Add(err,
 					"Check the user name and RUMMAGE_PASSWORD. Rummage stopped after two tries, so that the account is not locked.")}
 			}

@@ -3,6 +3,7 @@
 package phrase
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -16,29 +17,53 @@ type Text string
 // Of returns the words of the parts. Words end at punctuation, between letters
 // and digits, and where a capital follows a small letter.
 func Of(parts ...string) Text {
-	var b strings.Builder
+	b := make([]byte, 0, 128) // most labels and links then need no growing
 	for _, part := range parts {
-		last := ' '
+		last := gap
 		for _, r := range norm.NFD.String(part) {
-			switch {
-			case r >= utf8.RuneSelf && unicode.Is(unicode.Mn, r):
-				continue
-			case !unicode.IsLetter(r) && !unicode.IsDigit(r):
-				last = ' '
+			c := classOf(r)
+			if c == accent {
 				continue
 			}
-			if b.Len() > 0 && startsWord(last, r) {
-				b.WriteByte(' ')
+			if c != gap {
+				if len(b) > 0 && (last == gap || (last == digit) != (c == digit) || last == small && c == capital) {
+					b = append(b, ' ')
+				}
+				if c == capital {
+					r = unicode.ToLower(r)
+				}
+				b = utf8.AppendRune(b, r)
 			}
-			b.WriteRune(unicode.ToLower(r))
-			last = r
+			last = c
 		}
 	}
-	return Text(b.String())
+	return Text(b)
 }
 
-func startsWord(last, r rune) bool {
-	return last == ' ' || unicode.IsDigit(last) != unicode.IsDigit(r) || unicode.IsLower(last) && unicode.IsUpper(r)
+type class int
+
+const (
+	gap class = iota
+	accent
+	digit
+	small
+	capital
+)
+
+func classOf(r rune) class {
+	switch {
+	case r >= 'a' && r <= 'z':
+		return small
+	case unicode.IsUpper(r):
+		return capital
+	case unicode.IsLetter(r):
+		return small
+	case unicode.IsDigit(r):
+		return digit
+	case r >= utf8.RuneSelf && unicode.Is(unicode.Mn, r):
+		return accent
+	}
+	return gap
 }
 
 // Has reports whether the words of other appear in t, whole and in order.
@@ -48,21 +73,22 @@ func (t Text) Has(other Text) bool {
 
 // A Set is phrases that mean the same.
 type Set struct {
-	byFirstWord map[string][]string
-	fragments   []string
+	// byStart holds whole phrases, and fragments parts of words, by their first byte.
+	byStart, fragments [256][]string
 }
 
 // NewSet reads phrases separated by commas. One that starts with * may be part
 // of a word, which suits compounds and scripts that are written without spaces.
 func NewSet(list string) *Set {
-	s := &Set{byFirstWord: map[string][]string{}}
+	s := new(Set)
 	for item := range strings.SplitSeq(list, ",") {
 		words := string(Of(item))
+		index := &s.byStart
 		if strings.HasPrefix(strings.TrimSpace(item), "*") {
-			s.fragments = append(s.fragments, words)
-		} else if words != "" {
-			first, _, _ := strings.Cut(words, " ")
-			s.byFirstWord[first] = append(s.byFirstWord[first], words)
+			index = &s.fragments
+		}
+		if words != "" {
+			index[words[0]] = append(index[words[0]], words)
 		}
 	}
 	return s
@@ -70,18 +96,20 @@ func NewSet(list string) *Set {
 
 // In reports whether t holds one of the phrases.
 func (s *Set) In(t Text) bool {
-	for rest := string(t); rest != ""; {
-		word, next, _ := strings.Cut(rest, " ")
-		for _, p := range s.byFirstWord[word] {
-			if strings.HasPrefix(rest, p) && (len(rest) == len(p) || rest[len(p)] == ' ') {
+	for i := range len(t) {
+		rest := string(t[i:])
+		for _, fragment := range s.fragments[t[i]] {
+			if strings.HasPrefix(rest, fragment) {
 				return true
 			}
 		}
-		rest = next
-	}
-	for _, fragment := range s.fragments {
-		if strings.Contains(string(t), fragment) {
-			return true
+		if i > 0 && t[i-1] != ' ' {
+			continue
+		}
+		for _, p := range s.byStart[t[i]] {
+			if strings.HasPrefix(rest, p) && (len(rest) == len(p) || rest[len(p)] == ' ') {
+				return true
+			}
 		}
 	}
 	return false
@@ -89,13 +117,5 @@ func (s *Set) In(t Text) bool {
 
 // Is reports whether t is one of the phrases and nothing more.
 func (s *Set) Is(t Text) bool {
-	first, _, _ := strings.Cut(string(t), " ")
-	for _, phrases := range [][]string{s.byFirstWord[first], s.fragments} {
-		for _, p := range phrases {
-			if p == string(t) {
-				return true
-			}
-		}
-	}
-	return false
+	return t != "" && (slices.Contains(s.byStart[t[0]], string(t)) || slices.Contains(s.fragments[t[0]], string(t)))
 }
