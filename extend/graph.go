@@ -72,6 +72,8 @@ type Action struct {
 	// Variety is about how many different widgets offer the action at once, such
 	// as the rows of a table. It is 0 for an action that is not on offer.
 	Variety int32
+	// Least is how many of those widgets are tried whatever they lead to.
+	Least int32
 	// Tries counts executions, and Misses the attempts that did not hit the widget.
 	Tries, Misses int32
 	// Edges are the outcomes that were seen. Back has none, since it depends on
@@ -88,7 +90,7 @@ func (a *Action) Usable() bool { return a.Misses < MaxMisses+a.Tries }
 // Unvisited reports whether the action is still to be tried. Where many widgets
 // offer it, it stays so while they keep leading to different states.
 func (a *Action) Unvisited() bool {
-	return a.Tries < a.Variety && a.Misses < MaxMisses && (a.Tries == 0 || int(a.Tries) < 2*len(a.Edges))
+	return a.Tries < a.Variety && a.Misses < MaxMisses && (a.Tries < a.Least || int(a.Tries) < 2*len(a.Edges))
 }
 
 // An Edge is one outcome of an action.
@@ -106,6 +108,8 @@ type Class struct {
 	Variant string
 	// Link is set if the widget leads to a location, and InForm if a form holds it.
 	Link, InForm bool
+	// Destination is the route of a link, if the class has one.
+	Destination *Route
 	// Destructive is set if the widget's words suggest that it deletes something.
 	Destructive bool
 	// Harmful is set if the class mostly ends the app or the session. It is then no longer offered.
@@ -121,6 +125,12 @@ type Class struct {
 	// Predicted is where the class has led from every one of several states: a
 	// state, Stay, or else NoState.
 	Predicted StateID
+}
+
+// A Route is a location with its data masked.
+type Route struct {
+	// States counts those that have the route.
+	States int
 }
 
 // Siblings sums up the first tries of the classes that share a place in the layout.

@@ -3,8 +3,11 @@ package explore
 import (
 	"hash/maphash"
 	"math/rand/v2"
+	"strings"
 	"sync"
+	"unicode"
 
+	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/model"
 	"github.com/rummage-test/rummage/internal/offer"
@@ -12,11 +15,17 @@ import (
 )
 
 // experience is what a process's workers remember beyond the model: the concrete
-// widgets that they have tried, and the answers that they have had.
+// widgets that they have tried, the answers that they have had and the words that they have read.
 type experience struct {
 	mu      sync.Mutex
 	tried   map[uint64]int
 	answers map[answer]bool
+	words   map[uint64]bool
+	retries map[extend.ClassID]int
+}
+
+func newExperience() *experience {
+	return &experience{tried: map[uint64]int{}, answers: map[answer]bool{}, words: map[uint64]bool{}, retries: map[extend.ClassID]int{}}
 }
 
 type answer struct {
@@ -37,9 +46,6 @@ func instanceKey(obs *ui.Observation, o offer.Offer) uint64 {
 func (m *experience) try(obs *ui.Observation, o offer.Offer) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.tried == nil {
-		m.tried = map[uint64]int{}
-	}
 	m.tried[instanceKey(obs, o)]++
 }
 
@@ -63,22 +69,47 @@ func (m *experience) leastTried(obs *ui.Observation, offers []offer.Offer, rng *
 	return least, fewest
 }
 
-// newAnswer reports whether the app's server has answered in a way that it had not before.
-func (m *experience) newAnswer(events []ui.Event) (novel bool) {
-	for i := range events {
-		if x := events[i].Exchange; events[i].Kind == ui.Response && x != nil && !events[i].Foreign && (x.Resource == "document" || x.Resource == "api") {
-			novel = m.hear(answer{x.Method, identity.Route(x.URL), x.Status}) || novel
-		}
-	}
-	return novel
-}
-
-func (m *experience) hear(a answer) (novel bool) {
+// newAnswers counts the ways in which the app's server has answered for the first time.
+func (m *experience) newAnswers(events []ui.Event) (n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.answers == nil {
-		m.answers = map[answer]bool{}
+	for i := range events {
+		x := events[i].Exchange
+		if events[i].Kind != ui.Response || x == nil || events[i].Foreign || x.Resource != "document" && x.Resource != "api" {
+			continue
+		}
+		if a := (answer{x.Method, identity.Route(x.URL), x.Status}); !m.answers[a] {
+			m.answers[a] = true
+			n++
+		}
 	}
-	novel, m.answers[a] = !m.answers[a], true
-	return novel
+	return n
+}
+
+// maxWords bounds the memory that an app with endless text can take, at about 10 MB.
+const maxWords = 500_000
+
+// newWords counts the words of a text that no step has shown before. A message
+// that is new, such as an error, is the best sign of new code on a server.
+func (m *experience) newWords(text string) (n int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+		if sum := maphash.String(instanceSeed, word); !m.words[sum] && len(m.words) < maxWords && identity.IsWord(word) {
+			m.words[sum] = true
+			n++
+		}
+	}
+	return n
+}
+
+// maxRetriesInAll gives up a form that no values get through.
+const maxRetriesInAll = 2 * maxRetries
+
+// retry counts another try at a rejected form, and reports whether it is worth it.
+func (m *experience) retry(class extend.ClassID) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.retries[class]++
+	return m.retries[class] <= maxRetriesInAll
 }

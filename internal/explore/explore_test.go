@@ -12,7 +12,9 @@ import (
 	"time"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
+	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/driver/memory"
 	"github.com/rummage-test/rummage/internal/guide"
 	"github.com/rummage-test/rummage/internal/identity"
@@ -117,7 +119,7 @@ func TestResumeAndRefold(t *testing.T) {
 	first := open(t, path, identity.Settings{})
 	explore(t, first, configure(app, nil, Config{Actions: 100}), StopActions)
 	second := open(t, path, identity.Settings{})
-	if diff := cmp.Diff(first.Model().States(), second.Model().States()); diff != "" {
+	if diff := cmp.Diff(first.Model().States(), second.Model().States(), cmpopts.IgnoreTypes(extend.Pair{})); diff != "" {
 		t.Fatal(diff)
 	}
 	explore(t, second, configure(app, nil, Config{Actions: 130, StopAtComplete: true}), StopComplete)

@@ -3,7 +3,6 @@ package explore
 import (
 	"context"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
@@ -98,7 +97,7 @@ func (w *worker) correct(ctx context.Context, outcome ui.Outcome) error {
 // digest does what follows on the model's having a step: rules, the screenshot
 // of a new state, and the watcher.
 func (w *worker) digest(ctx context.Context, step extend.Step, newState bool) error {
-	rules := w.model.Learn(w.last.StepID, typed(step.Action))
+	rules := w.model.Learn(w.last.StepID, entered(step))
 	if err := w.propose(ctx, rules); err != nil {
 		return err
 	}
@@ -184,51 +183,6 @@ func (w *worker) noteCustom(s *sight) {
 	}
 }
 
-// news is what a step adds to what was known.
-type news struct {
-	// gain is in hundredths.
-	gain     int
-	newState bool
-	// surprise is set if the action has so far always led elsewhere.
-	surprise bool
-}
-
-// The gains of a step, of which the highest counts. A new state whose controls
-// are all known is mostly a new mix of old parts.
-const (
-	gainCode   = 100
-	gainClass  = 100
-	gainAnswer = 60
-	gainState  = 25
-)
-
-// appraise judges a step before the model has it.
-func (w *worker) appraise(m move, step model.Step) (n news) {
-	if step.To == "" {
-		return n
-	}
-	w.model.At(step.To, func(p model.Place) {
-		var newClass bool
-		if n.newState, newClass = p.Novelty(); n.newState {
-			n.gain = gainState
-		}
-		if w.experience.newAnswer(w.here.Events) {
-			n.gain = gainAnswer
-		}
-		if newClass {
-			n.gain = gainClass
-		}
-		if w.here.NewCode > 0 {
-			n.gain = gainCode
-		}
-		if step.From != "" && !step.Missed && m.offer.Verb == ui.Click {
-			a := p.Graph.State(p.StateOf(step.From)).Action(m.pair.Class)
-			n.surprise = a != nil && a.Variety == 1 && len(a.Edges) == 1 && a.To != p.State
-		}
-	})
-	return n
-}
-
 // learnForm lets the filler learn from a step, and asks for another try at a rejected form.
 func (w *worker) learnForm(before sight, action ui.Action) {
 	h := &w.habits
@@ -242,48 +196,5 @@ func (w *worker) learnForm(before sight, action ui.Action) {
 	if h.retries++; !retry {
 		h.retries = 0
 	}
-	h.retry = retry && h.retries <= maxRetries && w.last.Verb != offer.Custom
-}
-
-func typed(action ui.Action) []string {
-	var texts []string
-	for _, a := range append([]ui.Action{action}, action.Fields...) {
-		if a.Verb == ui.Type && a.Text != "" {
-			texts = append(texts, a.Text)
-		}
-		if a.Reply != "" {
-			texts = append(texts, a.Reply)
-		}
-	}
-	return texts
-}
-
-func wrote(outcome ui.Outcome) bool {
-	return !rejected(outcome.Observation) && slices.ContainsFunc(outcome.Events, func(e ui.Event) bool {
-		return e.Kind == ui.Response && !e.Foreign && e.Exchange != nil && e.Exchange.Writes() && e.Exchange.Status > 0 && e.Exchange.Status < 400
-	})
-}
-
-func rejected(obs *ui.Observation) bool {
-	return slices.ContainsFunc(obs.Forms, func(f ui.Form) bool { return f.Rejected })
-}
-
-// counted reports whether the page stayed while a list's length or a number on it changed.
-func counted(before, after ui.Outcome) bool {
-	a, b := before.Observation, after.Observation
-	if a == nil || a.Location != b.Location || a.Layer != b.Layer {
-		return false
-	}
-	if len(a.Lists) == len(b.Lists) && !slices.EqualFunc(a.Lists, b.Lists, func(x, y ui.List) bool { return x.Rows == y.Rows }) {
-		return true
-	}
-	x, y := numbers(before.Text), numbers(after.Text)
-	return len(x) > 0 && len(y) >= len(x) && len(y) <= len(x)+maxNewNumbers && !slices.Equal(x, y)
-}
-
-// maxNewNumbers tells a row that was added from a panel that has opened.
-const maxNewNumbers = 4
-
-func numbers(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	h.retry = retry && h.retries <= maxRetries && w.last.Verb != offer.Custom && w.experience.retry(w.move.Class)
 }

@@ -94,7 +94,7 @@ type crew struct {
 	*Run
 	Config
 	filler     *input.Filler
-	experience experience
+	experience *experience
 	// budget counts the actions that have been started, and sequences the sequences.
 	budget, sequences atomic.Int64
 
@@ -110,7 +110,7 @@ func (s stop) Error() string { return string(s) }
 // Explore runs workers until one of the config's bounds or the context's end,
 // and returns the reason. The log is flushed by then.
 func (r *Run) Explore(ctx context.Context, config Config) (string, error) {
-	c := &crew{Run: r, Config: config, filler: input.NewFiller(config.Guide.Values())}
+	c := &crew{Run: r, Config: config, experience: newExperience(), filler: input.NewFiller(config.Guide.Values())}
 	r.adoptRecipes(c.filler)
 	group, working := errgroup.WithContext(ctx)
 	following, stopFollowing := context.WithCancel(ctx)

@@ -13,8 +13,9 @@ type Control struct {
 	// Name is the first usable of test id, field name, link template, label, id
 	// and style classes.
 	Name string
-	// Link is set if the widget leads to a location, and Linked if Name is its template.
-	Link, Linked bool
+	// Link is the template of where the widget leads, and Linked is set if that is its Name.
+	Link   string
+	Linked bool
 	// Twin is the label of a control whose name others may share: a button with a
 	// field name, or a menu's link. A row has none, since its label is data.
 	Twin string
@@ -48,7 +49,7 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 		Hidden: passingScopes[kind] || obs.Layer != "" && w.Obstacle == ui.Covered,
 	}
 	link := linkTemplate(w.Link, obs.Location)
-	c.Link = link != ""
+	c.Link = link
 	switch {
 	case w.TestID != "":
 		c.Name = "@" + maskName(w.TestID)

@@ -143,7 +143,7 @@ func MayPass(fact string) bool {
 const minEcho = 4
 
 // Echoes returns Data rules for the controls that have come to be named by text
-// that was just typed.
+// that was just typed or chosen.
 func Echoes(before, after Sample, typed []string) []Rule {
 	var rules []Rule
 	for i, c := range after.Controls {

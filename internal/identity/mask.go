@@ -66,6 +66,11 @@ func Mask(text string) string {
 	return strings.Join(kept, " ")
 }
 
+// IsWord reports whether a word is part of the app's language, and no number, date or token.
+func IsWord(word string) bool {
+	return !hasDigit(word) && !madeUp(word) && !calendarWords[strings.ToLower(word)]
+}
+
 // isNumber accepts digits with a short unit after them, as in "3rd" or "20kb".
 func isNumber(word string) bool {
 	unit := strings.TrimLeftFunc(word, unicode.IsDigit)

@@ -115,12 +115,17 @@ type Screen struct {
 	Names []string
 }
 
+// Route returns the route of a location's template under the rules.
+func (rs *Rules) Route(template string) string {
+	if !isAddress(template) {
+		return template
+	}
+	return parseTemplate(template).free(rs.free).route().String()
+}
+
 // Screen applies the rules to a reading.
 func (rs *Rules) Screen(r *Reading) *Screen {
-	s := &Screen{Route: r.Location, Names: make([]string, len(r.Controls))}
-	if isAddress(r.Location) {
-		s.Route = parseTemplate(r.Location).free(rs.free).route().String()
-	}
+	s := &Screen{Route: rs.Route(r.Location), Names: make([]string, len(r.Controls))}
 	facts := append([]string{"route " + s.Route}, r.Facts...)
 	for i := range r.Controls {
 		var fact string

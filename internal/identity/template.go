@@ -114,7 +114,7 @@ func (t template) String() string {
 
 // route drops the parameters that do not choose the page.
 func (t template) route() template {
-	t.query = slices.DeleteFunc(slices.Clone(t.query), func(p parameter) bool { return !routingKeys[p.key] || p.value == masked })
+	t.query = slices.DeleteFunc(slices.Clone(t.query), func(p parameter) bool { return !routingKeys[p.key] || p.value == masked || p.value == "" })
 	return t
 }
 

@@ -107,11 +107,13 @@ func (g *graph) refer(o *observation, n int) {
 	case n > 0 && v.refs == 1:
 		if s.views = append(s.views, v); len(s.views) == 1 {
 			g.live++
+			g.route(v.screen.Route).States++
 		}
 		g.offerView(v)
 	case v.refs == 0:
 		if s.views = slices.DeleteFunc(s.views, func(other *view) bool { return other == v }); len(s.views) == 0 {
 			g.live--
+			g.route(v.screen.Route).States--
 		}
 		g.offerAfresh(s)
 	}
@@ -130,7 +132,7 @@ func (g *graph) offer(s *state, id extend.ClassID, variety int32, v *view) {
 		if a.Variety == 0 {
 			g.classes[id].offers++
 		}
-		a.Variety, p.view = max(a.Variety, variety), v
+		a.Variety, a.Least, p.view = max(a.Variety, variety), g.classes[id].least, v
 	})
 }
 

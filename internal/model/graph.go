@@ -4,12 +4,14 @@ import (
 	"strings"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/offer"
 	"github.com/rummage-test/rummage/ui"
 )
 
 // graph holds the states and classes. Their numbers outlast a refold.
 type graph struct {
+	rules    *identity.Rules
 	states   []*state
 	stateIDs map[string]*state
 	classes  []*class
@@ -18,6 +20,7 @@ type graph struct {
 	kindIDs  map[kind]kindID
 	kinds    []kind
 	siblings map[string]*extend.Siblings
+	routes   map[string]*extend.Route
 
 	live, transitions, unvisited int
 }
@@ -63,6 +66,8 @@ type pair struct {
 type class struct {
 	extend.Class
 	key classKey
+	// least is Action.Least.
+	least int32
 	// offers counts the states that list the class.
 	offers int
 	// targets counts, for each state, the states from which the class has led there.
@@ -72,10 +77,11 @@ type class struct {
 	harms int
 }
 
-func newGraph() graph {
+func newGraph(rules *identity.Rules) graph {
 	g := graph{
+		rules:    rules,
 		stateIDs: map[string]*state{}, classIDs: map[classKey]extend.ClassID{}, names: map[string]nameID{"": noName},
-		kindIDs: map[kind]kindID{}, siblings: map[string]*extend.Siblings{},
+		kindIDs: map[kind]kindID{}, siblings: map[string]*extend.Siblings{}, routes: map[string]*extend.Route{},
 	}
 	g.class(classKey{noName, g.kind(ui.Restart, "")}, extend.Class{}, "")
 	g.class(classKey{noName, g.kind(ui.Open, "")}, extend.Class{}, "")
@@ -115,7 +121,7 @@ func (g *graph) class(key classKey, traits extend.Class, slot string) extend.Cla
 	if g.siblings[place] == nil {
 		g.siblings[place] = &extend.Siblings{}
 	}
-	c := &class{key: key, Class: extend.Class{
+	c := &class{key: key, least: 1, Class: extend.Class{
 		Verb: k.verb, Variant: k.variant, Control: traits.Control, Link: traits.Link, InForm: traits.InForm,
 		Destructive: traits.Destructive, Siblings: g.siblings[place], Predicted: extend.NoState,
 	}}
@@ -130,8 +136,27 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 		return g.class(classKey{noName, k}, traits, "")
 	}
 	c := &v.reading.Controls[control]
-	traits.Control, traits.Link = v.screen.Names[control], c.Link
-	return g.class(classKey{v.names[control], k}, traits, c.Slot)
+	key := classKey{v.names[control], k}
+	if id, has := g.classIDs[key]; has {
+		return id
+	}
+	traits.Control, traits.Link = v.screen.Names[control], c.Link != ""
+	id := g.class(key, traits, c.Slot)
+	if c.Link != "" {
+		g.classes[id].Destination = g.route(g.rules.Route(c.Link))
+	}
+	// The options of a scripted select, or the branches of a tree, are choices rather than records.
+	if c.Role == "option" || c.Role == "treeitem" {
+		g.classes[id].least = offer.MaxOptions
+	}
+	return id
+}
+
+func (g *graph) route(name string) *extend.Route {
+	if g.routes[name] == nil {
+		g.routes[name] = &extend.Route{}
+	}
+	return g.routes[name]
 }
 
 // dismissal returns the class that answers no where the given one answers yes.
@@ -173,7 +198,10 @@ func (g *graph) clear() {
 	}
 	for _, c := range g.classes {
 		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, false
-		*c, *c.Siblings = class{key: c.key, Class: c.Class}, extend.Siblings{}
+		*c, *c.Siblings = class{key: c.key, least: c.least, Class: c.Class}, extend.Siblings{}
+	}
+	for _, r := range g.routes {
+		r.States = 0
 	}
 	g.live, g.transitions, g.unvisited = 0, 0, 0
 }

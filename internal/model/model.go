@@ -34,10 +34,11 @@ type step struct {
 
 // New returns an empty model.
 func New(settings identity.Settings) *Model {
+	rules := identity.NewRules()
 	return &Model{
-		settings: settings, rules: identity.NewRules(), views: newViewTable(),
+		settings: settings, rules: rules, views: newViewTable(),
 		steps: map[int][]*step{}, amendments: map[StepID]Amendment{},
-		graph: newGraph(), evidence: newEvidence(),
+		graph: newGraph(rules), evidence: newEvidence(),
 	}
 }
 

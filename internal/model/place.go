@@ -55,16 +55,21 @@ func (p Place) Asks(id extend.ClassID) bool {
 	return s.pairs[s.index[id]].asked > 0
 }
 
-// Novelty says what the observation would add to the graph.
-func (p Place) Novelty() (newState, newClass bool) {
+// Novelty says whether the observation would add a state to the graph, and on how
+// many controls it would offer the first action.
+func (p Place) Novelty() (newState bool, newControls int) {
 	v := p.obs.view
 	if v.refs > 0 {
-		return false, false
+		return false, 0
 	}
-	for i, id := range v.classes {
-		newClass = newClass || v.offers[i].filtered == "" && p.model.graph.classes[id].offers == 0
+	counted := int32(offer.NoWidget)
+	for i, o := range v.offers {
+		if o.control > counted && o.filtered == "" && p.model.graph.classes[v.classes[i]].offers == 0 {
+			counted = o.control
+			newControls++
+		}
 	}
-	return len(v.state.views) == 0, newClass
+	return len(v.state.views) == 0, newControls
 }
 
 // Sighting returns the latest observation that offered a pair, or else any of its

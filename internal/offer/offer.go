@@ -35,9 +35,9 @@ const Wrong = "wrong"
 // Dismissed ends the variant that answers no to a question.
 const Dismissed = " (answer no)"
 
-// maxOptions is how many options of a select get an action each. A list of
+// MaxOptions is how many options of a select get an action each. A list of
 // countries runs the same code 200 times, and forms choose among all of them anyway.
-const maxOptions = 8
+const MaxOptions = 8
 
 // List returns the offers of an observation, in reading order.
 func List(obs identity.Noted) []Offer {
@@ -126,7 +126,7 @@ func variants(w *ui.Widget, verb ui.Verb) []string {
 		var labels []string
 		for _, o := range w.Input.Options {
 			if label := identity.Mask(o.Label); !slices.Contains(labels, label) {
-				if labels = append(labels, label); len(labels) == maxOptions {
+				if labels = append(labels, label); len(labels) == MaxOptions {
 					break
 				}
 			}

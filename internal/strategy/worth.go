@@ -79,8 +79,14 @@ func (w *worth) of(a *extend.Action, c *extend.Class, fresh bool) float32 {
 func novelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
 	tries := float32(c.Tries)
 	switch {
+	case c.Tries == 0 && c.Link && c.Destination != nil && c.Destination.States == 0:
+		return maxValue
 	case c.Tries == 0:
 		return max(0.2, min(1.2, (1+c.Siblings.Gain)/(1+float32(c.Siblings.Tried)/3)))
+	case c.Verb == ui.Submit && !strings.HasPrefix(c.Variant, input.Valid):
+		return (c.Gain + 0.01) / tries / float32(1+a.Tries)
+	case fresh && c.Tries < int(a.Least):
+		return 0.5
 	case fresh || a.Variety > 1 && a.Unvisited():
 		return (c.Gain + 0.4) / (tries + 0.5)
 	case c.Writes > 0 && c.Tries < repeatedWrites && (c.Verb != ui.Submit || c.Variant == input.Valid):

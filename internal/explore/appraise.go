@@ -1,0 +1,104 @@
+package explore
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/model"
+	"github.com/rummage-test/rummage/ui"
+)
+
+// news is what a step adds to what was known.
+type news struct {
+	// gain is in hundredths.
+	gain     int
+	newState bool
+	// surprise is set if the action has so far always led elsewhere.
+	surprise bool
+}
+
+// What each new thing adds to a step's gain. All but code are signs that new code
+// has run. A new state of known controls is mostly a new mix of old parts.
+const (
+	fullGain    = 100
+	gainCode    = 20
+	gainAnswer  = 40
+	gainControl = 20
+	gainWord    = 8
+	gainState   = 5
+)
+
+// appraise judges a step before the model has it.
+func (w *worker) appraise(m move, step model.Step) (n news) {
+	if step.To == "" {
+		return n
+	}
+	// What comes back of the worker's own typing is no news.
+	w.experience.newWords(strings.Join(typed(m.action), "\n"))
+	n.gain = gainCode*w.here.NewCode + gainAnswer*w.experience.newAnswers(w.here.Events) + gainWord*w.experience.newWords(w.here.Text)
+	w.model.At(step.To, func(p model.Place) {
+		var controls int
+		if n.newState, controls = p.Novelty(); n.newState {
+			n.gain += gainState
+		}
+		n.gain = min(fullGain, n.gain+gainControl*controls)
+		if step.From != "" && !step.Missed && m.offer.Verb == ui.Click {
+			a := p.Graph.State(p.StateOf(step.From)).Action(m.pair.Class)
+			n.surprise = a != nil && a.Variety == 1 && len(a.Edges) == 1 && a.To != p.State
+		}
+	})
+	return n
+}
+
+// entered returns the text that a step has typed, or chosen from a list.
+func entered(step extend.Step) []string {
+	texts := typed(step.Action)
+	if t := step.Action.Target; t != nil && step.Action.Verb == ui.Click && step.Before.Observation.Widgets[t.Index].List > 0 {
+		texts = append(texts, t.Label)
+	}
+	return texts
+}
+
+func typed(action ui.Action) []string {
+	var texts []string
+	for _, a := range append([]ui.Action{action}, action.Fields...) {
+		if a.Verb == ui.Type && a.Text != "" {
+			texts = append(texts, a.Text)
+		}
+		if a.Reply != "" {
+			texts = append(texts, a.Reply)
+		}
+	}
+	return texts
+}
+
+func wrote(outcome ui.Outcome) bool {
+	return !rejected(outcome.Observation) && slices.ContainsFunc(outcome.Events, func(e ui.Event) bool {
+		return e.Kind == ui.Response && !e.Foreign && e.Exchange != nil && e.Exchange.Writes() && e.Exchange.Status > 0 && e.Exchange.Status < 400
+	})
+}
+
+func rejected(obs *ui.Observation) bool {
+	return slices.ContainsFunc(obs.Forms, func(f ui.Form) bool { return f.Rejected })
+}
+
+// counted reports whether the page stayed while a list's length or a number on it changed.
+func counted(before, after ui.Outcome) bool {
+	a, b := before.Observation, after.Observation
+	if a == nil || a.Location != b.Location || a.Layer != b.Layer {
+		return false
+	}
+	if len(a.Lists) == len(b.Lists) && !slices.EqualFunc(a.Lists, b.Lists, func(x, y ui.List) bool { return x.Rows == y.Rows }) {
+		return true
+	}
+	x, y := numbers(before.Text), numbers(after.Text)
+	return len(x) > 0 && len(y) >= len(x) && len(y) <= len(x)+maxNewNumbers && !slices.Equal(x, y)
+}
+
+// maxNewNumbers tells a row that was added from a panel that has opened.
+const maxNewNumbers = 4
+
+func numbers(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+}
