@@ -42,6 +42,11 @@ func (x *index) add(value string) {
 	inHex := hex.EncodeToString([]byte(value))
 	forms := append(base64Forms(value), value, inHex, strings.ToUpper(inHex),
 		strings.Join(strings.Fields(value), " "), strings.ReplaceAll(value, " ", "+"))
+	// A secret may itself hold what looks like an escape, which the search undoes too.
+	for plain, layer := value, 0; layer < escapeDepth; layer++ {
+		plain, _ = unescape(plain, nil)
+		forms = append(forms, plain, strings.ReplaceAll(plain, " ", "+"))
+	}
 	slices.Sort(forms)
 	for _, form := range slices.Compact(forms) {
 		if len(form) >= shortest {
@@ -81,7 +86,7 @@ func (x *index) find(text string) []span {
 		}
 		end := i
 		for _, form := range x.byKey[text[i:i+shortest]] {
-			if strings.HasPrefix(text[i:], form) {
+			if strings.HasPrefix(text[i:], form) && !isPartOfName(text, span{i, i + len(form)}) {
 				end = max(end, i+len(form))
 			} else if cut && len(uncut)-i >= shortestPart && strings.HasPrefix(form, uncut[i:]) {
 				end = max(end, len(uncut))
@@ -92,6 +97,17 @@ func (x *index) find(text string) []span {
 		}
 	}
 	return found
+}
+
+// isPartOfName reports whether a match is a short plain word inside a longer word or
+// a path. With the password "admin", masking "/admin/" would only give it away.
+func isPartOfName(text string, s span) bool {
+	const longestPlainWord = 8
+	letter := func(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' }
+	if s.end-s.start > longestPlainWord || strings.Trim(text[s.start:s.end], "abcdefghijklmnopqrstuvwxyz") != "" {
+		return false
+	}
+	return s.start > 0 && (letter(text[s.start-1]) || text[s.start-1] == '/') || s.end < len(text) && letter(text[s.end])
 }
 
 // Escapes nest: a URL in a URL's query, inside JSON.

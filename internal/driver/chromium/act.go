@@ -79,9 +79,7 @@ func (d *Driver) work(ctx context.Context, p place, action ui.Action, verify boo
 	case ui.Slide:
 		return d.editThenPress(ctx, p, verify, "slide", action.Text, map[bool]string{true: "Home", false: "End"}[action.Text == "min"])
 	case ui.Select:
-		// A value that was redacted is found by its place.
-		_, err := d.edit(ctx, p, verify, "select", args{"value": action.Text, "place": slices.Index(p.options, action.Text)})
-		return err
+		return d.choose(ctx, p, action.Text, verify)
 	case ui.Upload:
 		if action.File == nil {
 			return errors.New("an upload needs a file")
@@ -91,6 +89,30 @@ func (d *Driver) work(ctx context.Context, p place, action ui.Action, verify boo
 		return err
 	}
 	return fmt.Errorf("a browser cannot %q: %w", action.Verb, errors.ErrUnsupported)
+}
+
+// choose selects an option: by its value in a native select, and by its label in a scripted one.
+func (d *Driver) choose(ctx context.Context, p place, option string, verify bool) error {
+	if p.options != nil {
+		// A value that was redacted is found by its place.
+		_, err := d.edit(ctx, p, verify, "select", args{"value": option, "place": slices.Index(p.options, option)})
+		return err
+	}
+	click := ui.Action{Verb: ui.Click}
+	if err := d.point(ctx, p, click, verify); err != nil {
+		return err
+	}
+	if err := d.pause(ctx, p.view); err != nil {
+		return err
+	}
+	var found struct {
+		Miss  string `json:"miss"`
+		Index int    `json:"index"`
+	}
+	if err := p.call(ctx, &found, "findOption", option); err != nil || found.Miss != "" {
+		return d.missed(found.Miss, err, false)
+	}
+	return d.point(ctx, place{view: p.view, index: found.Index}, click, false)
 }
 
 // A miss is the page script's reason for not reaching a control.

@@ -24,6 +24,8 @@ type Driver struct {
 	// places are the widgets of the latest observation, and views its documents.
 	places []place
 	views  []*view
+	// unredacted maps the locations that held a secret to their addresses, so that Open can go there.
+	unredacted map[string]string
 	// trusting is set after ErrChanged, so that the next action goes ahead.
 	trusting bool
 }
@@ -36,7 +38,7 @@ func (b *Browser) NewDriver(_ context.Context, tab Tab) (*Driver, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Driver{site: s}
+	d := &Driver{site: s, unredacted: map[string]string{}}
 	d.SetSession(tab.Session)
 	return d, nil
 }

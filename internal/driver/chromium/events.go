@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 
 	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
+	pagescript "github.com/rummage-test/rummage/internal/driver/chromium/page"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -21,8 +22,6 @@ const (
 	maxEventsOfKind = 100
 	// Two kilobytes show what went wrong. GraphQL's errors may follow its data.
 	longestMessage, longestBody = 2 << 10, 16 << 10
-	// A script that has raised this many dialogs in a step will never stop.
-	maxDialogs = 20
 	// The body of an error follows its headers at once.
 	bodyPatience = 200 * time.Millisecond
 )
@@ -35,7 +34,6 @@ type stepLog struct {
 	// dismiss and reply answer dialogs.
 	dismiss bool
 	reply   string
-	dialogs int
 	// blocked, aborted and navigated explain failed requests, and starved any error at all.
 	blocked, aborted, navigated, starved bool
 	// gaveUp is set if a document never came, and down says why the server is gone.
@@ -67,6 +65,9 @@ func (b *browsing) log(event ui.Event) *logEntry {
 	if event.Location == "" && len(b.windows) > 0 {
 		event.Location = b.windows[len(b.windows)-1].main.url
 	}
+	if event.Exchange != nil && (event.Location == "" || event.Location == "about:blank" || strings.HasSuffix(event.Location, blankPath)) {
+		event.Location = event.Exchange.URL
+	}
 	entry := &logEntry{Event: event}
 	s.entries = append(s.entries, entry)
 	return entry
@@ -80,9 +81,6 @@ func (s *stepLog) wasBlocked(method, address string) bool {
 
 func (t *target) onDialog(e *page.EventJavascriptDialogOpening) {
 	b := t.browsing
-	if b.step.dialogs++; b.step.dialogs%maxDialogs == 0 {
-		t.Send("Runtime.terminateExecution", nil)
-	}
 	answer := args{"accept": true}
 	switch e.Type {
 	case page.DialogTypeAlert:
@@ -181,7 +179,7 @@ func (t *target) logFault(event ui.Event, scriptContext int64) *logEntry {
 			}
 		}
 	}
-	if b.step.starved {
+	if b.step.starved || strings.Contains(event.Message, pagescript.URL) {
 		return nil
 	}
 	// A library from another host that the app has called is the app's business.

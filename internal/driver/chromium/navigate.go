@@ -19,6 +19,9 @@ import (
 // little when it is spread over this many steps.
 const stepsPerContext = 2000
 
+// ErrLeadsAway means that the target redirects to a page outside the app, such as a login host.
+var ErrLeadsAway = errors.New("the target leads away")
+
 func (d *Driver) restart(ctx context.Context) error {
 	err := d.reset(ctx)
 	if err != nil && ctx.Err() == nil {
@@ -81,7 +84,7 @@ func (d *Driver) startFailure(failure string) error {
 	case strings.Contains(failure, "ERR_HTTP_RESPONSE_CODE_FAILURE") || strings.Contains(failure, "ERR_INVALID_AUTH_CREDENTIALS"):
 		return nil // an answer with no body, which the observation's status tells
 	case blocked != nil:
-		return fmt.Errorf("%s leads to %s, which is %s", b.origin, b.location(blocked.Exchange.URL), blocked.Message)
+		return fmt.Errorf("%w: %s goes to %s, which is %s", ErrLeadsAway, b.origin, b.location(blocked.Exchange.URL), blocked.Message)
 	case strings.Contains(failure, "ERR_CERT_"):
 		return hint.Add(fmt.Errorf("the certificate of %s is not trusted: %s", b.origin, failure), "If it is your own self-signed certificate, pass --insecure.")
 	case strings.Contains(failure, "ERR_SSL_PROTOCOL_ERROR"):
@@ -109,6 +112,7 @@ func (d *Driver) navigate(ctx context.Context, address string) (failure string, 
 }
 
 func (d *Driver) open(ctx context.Context, location string) error {
+	location = cmp.Or(d.unredacted[location], location)
 	address := location
 	if !strings.Contains(strings.SplitN(location, "?", 2)[0], "://") || strings.HasPrefix(location, "/") {
 		address = d.site.origin + "/" + strings.TrimPrefix(location, "/")

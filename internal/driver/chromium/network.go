@@ -194,6 +194,9 @@ func (b *browsing) fail(r *request, failure string) {
 		return
 	}
 	r.failure = failure
+	if failure == "net::ERR_CACHE_MISS" { // going back met the answer to a post, which is not sent again
+		return
+	}
 	if failure == "aborted" {
 		b.step.aborted = true
 		if r.resource != "api" {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
+	"github.com/rummage-test/rummage/internal/secret"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -15,6 +17,8 @@ const (
 	maxFrameDepth = 4
 	// A dead end is left within this many steps back, or not at all.
 	maxRetreats = 5
+	// This bounds the memory for addresses that hold a secret.
+	maxUnredacted = 1000
 )
 
 // observe lets the app settle, and makes what it shows the latest observation.
@@ -83,7 +87,14 @@ func (d *Driver) compose(ctx context.Context, v *view, r *report) (ui.Outcome, e
 		return ui.Outcome{}, err
 	}
 	s, o := d.site, &r.Observation
+	address := o.Location
 	s.cleanObservation(o)
+	if strings.Contains(o.Location, secret.Mask) {
+		if len(d.unredacted) >= maxUnredacted {
+			clear(d.unredacted)
+		}
+		d.unredacted[o.Location] = address
+	}
 	for i := range o.Widgets {
 		if input := o.Widgets[i].Input; input != nil {
 			places[i].typed = true
@@ -129,6 +140,9 @@ func (d *Driver) embedFrames(ctx context.Context, v *view, r *report, depth int)
 			return nil, err
 		}
 		at := min(f.Before+added, len(places))
+		if u, err := parseAddress(inner.Observation.Location); err == nil && u.Host != "" && !d.site.policy.IsTarget(u) {
+			f.Name = confine.Origin(u) + "/" + f.Name
+		}
 		r.embed(inner, at, f.Name, f.Covered)
 		places = slices.Insert(places, at, innerPlaces...)
 		added += len(innerPlaces)
@@ -146,7 +160,9 @@ func (r *report) embed(inner *report, at int, name string, covered bool) {
 	}
 	for i := range in.Widgets {
 		w := &in.Widgets[i]
-		w.Frame = strings.TrimSuffix(name+">"+w.Frame, ">")
+		if !strings.Contains(w.Frame, "://") { // the innermost other origin stays in front
+			w.Frame = strings.TrimSuffix(name+">"+w.Frame, ">")
+		}
 		shift(&w.Form, len(o.Forms))
 		shift(&w.List, len(o.Lists))
 		if covered {

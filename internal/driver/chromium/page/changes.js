@@ -2,7 +2,7 @@
 
 import { listen, wrap } from "./builtins.js";
 import { LOCAL_MS } from "./io.js";
-import { holdUntil, stir, work } from "./work.js";
+import { holdUntil, nextTask, stir, work } from "./work.js";
 
 export const changes = {
   /** Whether the document changed after the latest observation. */
@@ -47,8 +47,10 @@ export function watch(root) {
   watched.add(root);
   startWatching(root, { subtree: true, childList: true, attributes: true, characterData: true });
   listen(root, "input", () => changes.invalid.clear());
-  listen(root, "invalid", (event) => changes.invalid.add(event.target));
+  if (root !== document) listen(root, "invalid", (event) => changes.invalid.add(event.target));
 }
+
+listen(window, "invalid", (event) => changes.invalid.add(event.target));
 
 // The parser's own insertions are of no interest, and are many.
 if (document.readyState === "loading") listen(document, "readystatechange", () => watch(document));
@@ -93,6 +95,18 @@ const TRAVERSAL_MS = 300;
 for (const name of ["back", "forward", "go"]) {
   wrap(History.prototype, name, (call) => {
     holdUntil(window, ["popstate", "pagehide"], TRAVERSAL_MS);
+    return call();
+  });
+}
+
+// A script that raises this many dialogs without a break will never stop.
+const MAX_DIALOGS = 20;
+let dialogs = 0;
+
+for (const name of ["alert", "confirm", "prompt"]) {
+  wrap(window, name, (call) => {
+    if (dialogs === 0) nextTask(() => (dialogs = 0));
+    if (++dialogs > MAX_DIALOGS) throw new Error("rummage:page stopped a loop of dialogs");
     return call();
   });
 }

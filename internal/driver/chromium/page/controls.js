@@ -1,7 +1,7 @@
 // Decides which elements are controls, and what can be done to each.
 
 import { attr, words } from "./builtins.js";
-import { CLICK, CONTEXT, DOUBLE, DOWN, DROP, HOVER, KEY, MOVE, readHandler } from "./listeners.js";
+import { CLICK, CONTEXT, DOUBLE, DOWN, DROP, HOVER, KEY, MOVE, RIPPLE, readHandler } from "./listeners.js";
 import { nearest, rectOf } from "./tree.js";
 
 /** @typedef {import("./tree.js").Box} Box */
@@ -73,7 +73,17 @@ function takesClicks(box) {
     if (hand || (ears.sure & CLICK && (box.controls === 0 || box.tag === "tr" || box.tag === "li"))) return true;
     if (box.controls === 0) return (ears.bits & CLICK) !== 0 || !grabs(box);
   }
-  return box.heard && box.controls === 0 && (hand || box.el.hasAttribute("data-action"));
+  return box.heard && box.controls === 0 && (hand || box.el.hasAttribute("data-action") || isHeardRow(box));
+}
+
+/**
+ * Reports whether a box is a row of a list that listens for clicks on behalf of its rows.
+ * @param {Box} box
+ */
+function isHeardRow({ tag, classes, parent }) {
+  const list = parent?.tag === "tbody" && !(parent.ears.bits & CLICK) ? parent.parent : parent;
+  if (!parent || !list || !(list.ears.bits & CLICK) || list.ears.sure & CLICK || list.pointer) return false;
+  return tag === "li" || tag === "tr" || (classes !== "" && parent.children.length >= 3 && parent.children[1].classes === classes && parent.children[2].tag === tag);
 }
 
 /** @param {Box} box */
@@ -106,7 +116,8 @@ function addRareVerbs(box, verbs) {
   const { bits, sure } = box.ears;
   const meant = box.controls <= 1 ? bits : sure;
   if (meant & DOUBLE) verbs.push("doubleclick");
-  if (bits & CONTEXT) verbs.push("rightclick");
+  // A button that hears nearly everything draws a ripple, and has no menu.
+  if (bits & CONTEXT && !(bits & DOWN && bits & RIPPLE)) verbs.push("rightclick");
   if (bits & HOVER && opensOnHover(box, verbs.length > 0)) verbs.push("hover");
   if (isDraggable(box)) verbs.push("drag");
 }
@@ -154,6 +165,8 @@ function handleOf(tree, box) {
 function controlOf(tree, box) {
   if (box.tag === "html" || box.tag === "body") return null;
   let role = controlRole(box);
+  // Scripted selects keep their value in a field that nobody is meant to reach.
+  if (role === "textbox" && (attr(box.el, "aria-hidden") === "true" || (box.el.tabIndex < 0 && box.style.opacity === "0"))) return null;
   if (!role && !box.ears.bits && !box.heard && !box.el.draggable) return null;
   // The parts of a link or button are not controls of their own.
   if (!role && !(box.ears.bits & (CLICK | DOUBLE)) && box.parent?.pointer && box.pointer && !box.el.hasAttribute("draggable")) return null;
@@ -181,8 +194,9 @@ const MAX_CONTROLS = 2000;
 /**
  * Returns the controls in reading order, and counts them in their ancestors.
  * @param {Tree} tree
+ * @param {Set<Box>} named what the config selects, which a custom action may aim at
  */
-export function findControls(tree) {
+export function findControls(tree, named) {
   /** @type {Control[]} */
   const found = [];
   for (let i = tree.boxes.length - 1; i >= 0; i--) {
@@ -192,6 +206,8 @@ export function findControls(tree) {
     if (control && !(part && !(box.ears.bits & CLICK))) {
       found.push(control);
       box.controls++;
+    } else if (box.controls === 0 && !box.invisible && named.has(box)) {
+      found.push({ box, handle: box, role: "generic", verbs: [], keys: [], field: false, drop: false, obstacle: "", form: 0, submits: false });
     }
     if (box.parent) box.parent.controls += box.controls;
   }

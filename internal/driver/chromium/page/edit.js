@@ -3,6 +3,7 @@
 import { aim, controlAt, hasChanged } from "./aim.js";
 import { dispatch } from "./builtins.js";
 import { optionsOf } from "./fields.js";
+import { latest, survey } from "./observe.js";
 import { enter } from "./work.js";
 
 /** @typedef {import("./builtins.js").El} El */
@@ -82,4 +83,16 @@ export function edit(index, verify, verb, value) {
     if (verb === "type" && !el.contains(/** @type {Document} */ (el.getRootNode()).activeElement)) return { miss: "covered" };
   }
   return edits[verb](el, value);
+}
+
+/**
+ * Finds an option of the list that a scripted select has opened, and gives it an index.
+ * @param {string} label
+ */
+export function findOption(label) {
+  const now = survey();
+  const place = now.widgets.findIndex((w) => /^(option|menuitem|generic)/.test(w.role) && w.label === label && !w.obstacle);
+  if (place < 0 || !latest.survey) return { miss: "gone" };
+  latest.survey.widgets.push(now.widgets[place]);
+  return { index: latest.survey.controls.push(now.controls[place]) - 1 };
 }

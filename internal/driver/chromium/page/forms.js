@@ -16,6 +16,11 @@ const declining = /\b(cancel|close|back|previous|reset|clear|delete|remove|dismi
 const FORM_LEVELS = 8;
 
 /** @param {Control} control */
+function takesValue({ field, role }) {
+  return field || role === "combobox";
+}
+
+/** @param {Control} control */
 function isButton({ role, verbs, box }) {
   if (role === "link") return /\b(btn|button)\b/.test(box.classes) && /^(#?|javascript:.*)$/.test(attr(box.el, "href"));
   return role === "button" ? box.tag !== "summary" : role === "generic" && verbs[0] === "click" && /btn|button|submit/i.test(box.classes + box.id);
@@ -89,7 +94,7 @@ export function findForms(tree, controls) {
     const buttons = members.filter(isButton);
     const native = buttons.filter((c) => c.box.el.type === "submit" || c.box.el.type === "image");
     for (const button of native.length > 0 ? native : [likelySubmit(tree, buttons)]) if (button) button.submits = true;
-    add(members.filter((c) => c.field || c.submits), tree.boxOf.get(form), destinationOf(form));
+    add(members.filter((c) => takesValue(c) || c.submits), tree.boxOf.get(form), destinationOf(form));
   }
   const buttons = controls.filter((c) => isButton(c) && !formElementOf(c));
   for (const field of controls) {
@@ -97,7 +102,7 @@ export function findForms(tree, controls) {
     const group = looseGroup(tree, field, buttons);
     if (group) {
       group.submit.submits = true;
-      const fields = controls.filter((c) => c.field && !c.form && holds(group.container, c.box) && c.box.order < group.submit.box.order);
+      const fields = controls.filter((c) => takesValue(c) && !c.form && holds(group.container, c.box) && c.box.order < group.submit.box.order);
       add([...fields, group.submit], group.container, {});
     } else if (field.box.tag === "input" && field.role === "textbox") add([field], undefined, {});
   }
@@ -117,7 +122,7 @@ function byFormElement(controls) {
   /** @type {Map<HTMLFormElement, Control[]>} */
   const members = new Map();
   for (const control of controls) {
-    const form = (control.field || isButton(control)) && formElementOf(control);
+    const form = (takesValue(control) || isButton(control)) && formElementOf(control);
     if (!form) continue;
     if (!members.has(form)) members.set(form, []);
     members.get(form)?.push(control);

@@ -40,13 +40,14 @@ function beginRequest(method, address) {
     timer.polls = true;
     if (polls) timer.depth = BACKGROUND;
   }
+  const began = realNow();
   work.openRequests++;
   return () => {
     work.openRequests--;
     if (held.depth !== BACKGROUND) {
       requests.answered.set(repeat, (requests.answered.get(repeat) ?? 0) + 1);
     }
-    if (realNow() - held.since < LOCAL_MS) requests.prompt.add(kind);
+    if (realNow() - began < LOCAL_MS) requests.prompt.add(kind);
     release(held);
   };
 }

@@ -2,7 +2,7 @@
 
 import { aim, frameElement, scrollToEnd, throughFrame } from "./aim.js";
 import { withBuiltins } from "./builtins.js";
-import { edit } from "./edit.js";
+import { edit, findOption } from "./edit.js";
 import { inspectControl, wholePage } from "./inspect.js";
 import { showControl, textsInView } from "./masks.js";
 import { settle } from "./settle.js";
@@ -24,7 +24,7 @@ function awaited(command) {
 Object.defineProperty(window, "__rummage", {
   value: Object.freeze({
     settle, frameElement,
-    aim: direct(aim), edit: direct(edit), throughFrame: direct(throughFrame), scrollToEnd: direct(scrollToEnd),
+    aim: direct(aim), edit: direct(edit), findOption: direct(findOption), throughFrame: direct(throughFrame), scrollToEnd: direct(scrollToEnd),
     textsInView: direct(textsInView), showControl: direct(showControl), inspectControl: direct(inspectControl), wholePage: direct(wholePage),
     saveStorage: awaited(saveStorage), restoreStorage: awaited(restoreStorage),
   }),

@@ -71,7 +71,7 @@ function textBeside(box) {
       const part = around[i];
       if (typeof part !== "string" && (part.controls > 0 || /^h\d$/.test(part.tag))) return "";
       const text = typeof part === "string" ? line(part) : textOf(part);
-      if (text) return text.length <= 40 ? text : "";
+      if (/[\p{L}\d]/u.test(text)) return text.length <= 40 ? text : "";
     }
   }
   return "";
@@ -86,7 +86,7 @@ export function labelOf(tree, box, field) {
   const { el, tag } = box;
   const given = givenName(tree, box);
   if (given) return given;
-  if (field) {
+  if (field && (el.labels || !/checkbox|radio|switch/.test(box.role) || !textOf(box))) {
     return joinedText(tree, el.labels ?? []) || line(attr(el, "title") || attr(el, "placeholder") || attr(el, "data-placeholder")) ||
       (box.rowBox && box.el.type === "checkbox" ? "" : textBeside(box));
   }

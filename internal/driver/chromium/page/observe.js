@@ -30,13 +30,13 @@ export const latest = {
 /** Reads the document. */
 export function survey() {
   const tree = readTree();
-  const all = findControls(tree);
-  const lists = findLists(tree);
-  const { controls, layer, tops } = judgeReach(tree, all);
-  const forms = findForms(tree, controls);
   const matched = latest.selectors.map((selector) => ({
     selector, boxes: tree.roots.flatMap((root) => [...selectAll(root, selector)]).flatMap((el) => tree.boxOf.get(el) ?? []),
   }));
+  const all = findControls(tree, new Set(matched.flatMap((m) => m.boxes)));
+  const lists = findLists(tree);
+  const { controls, layer, tops } = judgeReach(tree, all);
+  const forms = findForms(tree, controls);
   const widgets = controls.map((control) => widgetOf(tree, control, matched));
   for (const { form, input } of widgets) {
     if (form && input?.rejected) Object.assign(forms[form - 1], { rejected: true, complaint: forms[form - 1].complaint ?? input.complaint });
@@ -188,7 +188,7 @@ export function publish(seen) {
   return {
     observation: {
       location: location.href,
-      title: line(document.title),
+      title: document.contentType.includes("html") ? line(document.title) : "",
       layer,
       headings: headings.slice(0, MAX_HEADINGS).map(textOf),
       step: stepOf(seen),

@@ -1,13 +1,14 @@
 // Waits until the app has finished reacting, and then observes it.
 
 import { finish } from "./aim.js";
-import { callAsBrowser, realFrame, realNow, realTimeout, withBuiltins } from "./builtins.js";
+import { attr, callAsBrowser, listen, realFrame, realNow, realTimeout, withBuiltins } from "./builtins.js";
 import { changes } from "./changes.js";
 import { STEP_MS, clock, closeClock, fireEarly, flushIntervals, nextTimer } from "./clock.js";
 import { WRITE_MS, requests } from "./io.js";
 import { awaitsAnimation } from "./listeners.js";
 import { isBusy, latest, publish, survey } from "./observe.js";
-import { BACKGROUND, nap, nextTask, work } from "./work.js";
+import { rectOf } from "./tree.js";
+import { BACKGROUND, holdUntil, nap, nextTask, work } from "./work.js";
 
 /**
  * @typedef {object} Orders
@@ -40,7 +41,12 @@ function newStep(number) {
 }
 
 let step = newStep(-1);
-const loadBegan = realNow();
+let parsed = document.readyState !== "loading";
+listen(window, "DOMContentLoaded", (event) => {
+  if (!event.isTrusted) return;
+  parsed = true;
+  holdUntil(window, ["pageshow"], LOAD_MS);
+});
 
 /** @returns {Promise<void>} */
 const hop = () => new Promise((resolve) => nextTask(resolve));
@@ -56,20 +62,20 @@ const renderedFrame = () => new Promise((resolve) => {
  * @param {Orders} orders
  */
 function patienceLeft(orders) {
-  const now = realNow();
-  let left = document.readyState === "loading" ? REPORT_MS : document.readyState === "complete" ? 0 : loadBegan + LOAD_MS - now;
+  let left = parsed || document.readyState === "complete" ? 0 : REPORT_MS;
   for (const held of work.holds) {
     const endless = held.request !== undefined && withBuiltins(() => orders.endless.includes(held.request ?? ""));
-    if (held.request && !endless && held.patience < WRITE_MS && now >= held.since + held.patience && withBuiltins(() => isBusy(survey()))) held.patience = WRITE_MS;
-    const rest = endless ? 0 : held.since + held.patience - now;
+    const overdue = held.request && !endless && held.patience < WRITE_MS && work.waited >= held.since + held.patience;
+    if (overdue && withBuiltins(() => isLoading(survey()))) held.patience = WRITE_MS;
+    const rest = endless ? 0 : held.since + held.patience - work.waited;
     if (rest > 0) {
       left = left > 0 && left < rest ? left : rest;
       continue;
     }
     if (held.request && !endless) step.stalled = [...step.stalled, held.request];
     held.expire?.();
-    work.holds.delete(held);
     held.depth = BACKGROUND;
+    work.holds.delete(held);
   }
   return left;
 }
@@ -131,13 +137,35 @@ async function calm() {
   return work.activity === before || ++step.hops > MAX_HOPS;
 }
 
+/** @param {import("./observe.js").Survey} seen */
+function isLoading(seen) {
+  return seen.controls.length === 0 || isBusy(seen);
+}
+
+/** @type {WeakSet<Element>} */
+const awaitedImages = new WeakSet();
+
+/**
+ * Waits once for each image that is a control, or in one, and has no size until it has loaded.
+ * @param {import("./observe.js").Survey} seen
+ */
+function awaitImages({ tree }) {
+  const pending = tree.boxes.filter((b) => b.tag === "img" && !Reflect.get(b.el, "complete") && !awaitedImages.has(b.el) &&
+    attr(b.el, "loading") !== "lazy" && (b.controls > 0 || b.pointer) && rectOf(b).width * rectOf(b).height === 0);
+  for (const { el } of pending) {
+    awaitedImages.add(el);
+    holdUntil(el, ["load", "error"], LOAD_MS);
+  }
+  return pending.length > 0;
+}
+
 /**
  * Gives a page that shows it is loading, or shows nothing, the time of its longer timers.
  * @param {import("./observe.js").Survey} seen
  */
 function extend(seen) {
   const timer = nextTimer(clock.horizon + WRITE_MS - STEP_MS);
-  if (step.extended || !timer || !(isBusy(seen) || seen.controls.length === 0)) return false;
+  if (step.extended || !timer || !isLoading(seen)) return false;
   step.extended = timer.repeats || timer.depth > 2;
   clock.horizon = timer.at;
   return true;
@@ -163,6 +191,7 @@ export async function settle(orders) {
   latest.selectors = orders.selectors;
   let scripted = false;
   callAsBrowser(() => (scripted = true));
+  if (!scripted && !orders.hurry && document.readyState === "loading") return '{"state":"waiting"}';
   const reportAt = realNow() + REPORT_MS;
   for (;;) {
     const waits = scripted && !orders.hurry;
@@ -178,7 +207,7 @@ export async function settle(orders) {
     if (!orders.look) return '{"state":"settled"}';
     const report = withBuiltins(() => {
       const seen = survey();
-      return waits && extend(seen) ? "" : conclude(seen);
+      return waits && (extend(seen) || awaitImages(seen)) ? "" : conclude(seen);
     });
     if (report) {
       closeClock(!orders.real);

@@ -12,7 +12,7 @@ export const BACKGROUND = -1;
  * Something that the page waits for, such as an answer.
  * @typedef {object} Hold
  * @property {number} depth
- * @property {number} since
+ * @property {number} since the value of work.waited at its start
  * @property {number} patience how many ms it is worth
  * @property {string} [request] its kind, if it is a request
  * @property {() => void} [expire]
@@ -28,6 +28,8 @@ export const work = {
   holds: new Set(),
   /** Requests that are open, whoever made them. */
   openRequests: 0,
+  /** How many ms the page has idled for holds. Time in which it computes does not use up their patience. */
+  waited: 0,
   wake: () => {},
 };
 
@@ -73,7 +75,7 @@ export function stir() {
  * @returns {Hold}
  */
 export function hold(patience, more) {
-  const held = { depth: work.depth, since: realNow(), patience, ...more };
+  const held = { depth: work.depth, since: work.waited, patience, ...more };
   if (held.depth !== BACKGROUND) work.holds.add(held);
   return held;
 }
@@ -102,9 +104,11 @@ export function holdUntil(target, types, patience) {
  */
 export function nap(ms) {
   return new Promise((resolve) => {
+    const began = realNow();
     const timer = realTimeout(() => work.wake(), ms);
     work.wake = () => {
       work.wake = () => {};
+      work.waited += Math.min(ms, realNow() - began);
       realClear(timer);
       resolve();
     };
