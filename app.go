@@ -133,6 +133,9 @@ func (a *App) start(ctx context.Context, storeAt string) error {
 		_ = a.Close() // The first error says more.
 		return a.redact(first)
 	}
+	if w, ok := a.client.(*web); ok && o.Store != "" {
+		w.fleet = a.store
+	}
 	a.pace = pace.New(a.store, o.Rate)
 	for _, path := range o.Logs {
 		if info, err := os.Stat(path); (err != nil || info.IsDir()) && !strings.Contains(path, app.PortPlaceholder) {

@@ -10,6 +10,7 @@ import (
 	"github.com/rummage-test/rummage/internal/driver/chromium"
 	"github.com/rummage-test/rummage/internal/login"
 	"github.com/rummage-test/rummage/internal/secret"
+	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -20,6 +21,9 @@ type web struct {
 	settings  login.Settings
 	vault     *secret.Vault
 	selectors []givenSelector
+
+	// fleet is the store, if other processes may share it.
+	fleet *store.Store
 
 	tuned, stock lazyBrowser
 
@@ -86,6 +90,9 @@ func (w *web) warm(ctx context.Context, stock bool) error {
 
 func (w *web) newDriver(ctx context.Context, target string, worker int, stock bool) (ui.Driver, error) {
 	l, err := w.login(target)
+	if err == nil && w.fleet != nil {
+		err = l.Share(ctx, w.fleet)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -42,6 +42,8 @@ type account struct {
 	// turn is held during a login, and guards what follows.
 	turn  chan struct{}
 	codes *codes
+	// ledger is nil where no other process shares the run.
+	ledger *ledger
 	// shared is the session that every browser copies, and spare are private
 	// sessions whose browsers have closed.
 	shared *grant

@@ -17,7 +17,7 @@ import (
 func (d *driver) logIn(ctx context.Context) (ui.Outcome, error) {
 	a := d.account
 	for a.failure == nil {
-		g, out, err := d.try(ctx)
+		g, out, err := d.tryInTurn(ctx)
 		var refused *rejection
 		var stuck *Error
 		switch {
@@ -34,8 +34,7 @@ func (d *driver) logIn(ctx context.Context) (ui.Outcome, error) {
 			a.fleeting = true
 		case errors.As(err, &refused):
 			if a.rejections++; a.rejections >= maxRejections {
-				a.failure = &Error{User: a.User, Err: hint.Add(err,
-					"Check the user name and RUMMAGE_PASSWORD. Rummage stopped after two tries, so that the account is not locked.")}
+				a.failure = a.giveUp(err)
 			}
 		case errors.As(err, &stuck):
 			// A login that has worked before gets a second chance: the app may have been restarting.
@@ -47,6 +46,11 @@ func (d *driver) logIn(ctx context.Context) (ui.Outcome, error) {
 		}
 	}
 	return ui.Outcome{}, a.failure
+}
+
+func (a *account) giveUp(cause error) error {
+	return &Error{User: a.User, Err: hint.Add(cause,
+		"Check the user name and RUMMAGE_PASSWORD. Rummage stopped after two tries, so that the account is not locked.")}
 }
 
 // errFleeting means that a login worked, but did not outlast a Restart.

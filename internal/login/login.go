@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rummage-test/rummage/internal/driver/chromium"
 	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
@@ -44,6 +45,7 @@ type Login struct {
 	policy   *confine.Policy
 	accounts []*account
 	steps    []guide.Move
+	shared   sync.Once
 	// check is nil unless the config says how to tell that the run is logged in.
 	check func(*ui.Observation) bool
 }

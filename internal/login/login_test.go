@@ -21,6 +21,7 @@ import (
 	"github.com/rummage-test/rummage/internal/driver/chromium/chromiumtest"
 	"github.com/rummage-test/rummage/internal/guide"
 	"github.com/rummage-test/rummage/internal/secret"
+	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -213,6 +214,30 @@ func TestWrongPasswordStopsAfterTwoTries(t *testing.T) {
 			a.expect(t, 0, 2)
 		})
 	}
+}
+
+func TestAFleetStopsAfterTwoTries(t *testing.T) {
+	t.Parallel()
+	a, path := newApp(t, nil), filepath.Join(t.TempDir(), "run.db")
+	var tabs []*tab
+	for range 2 {
+		st, err := store.Open(t.Context(), path, "run")
+		if err != nil {
+			t.Fatal(err)
+		}
+		t.Cleanup(func() { _ = st.Close() })
+		r := start(t, a.URL, Settings{Account: Account{User: "ann", Password: wrongPassword}})
+		if err := r.login.Share(t.Context(), st); err != nil {
+			t.Fatal(err)
+		}
+		tabs = append(tabs, r.tab(0))
+	}
+	var all sync.WaitGroup
+	for _, tab := range tabs {
+		all.Go(func() { tab.fails("two tries") })
+	}
+	all.Wait()
+	a.expect(t, 0, 2)
 }
 
 func TestCodesAreUsedOnce(t *testing.T) {
