@@ -3,6 +3,7 @@ package rummage
 import (
 	"context"
 	"errors"
+	"runtime"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/explore"
@@ -18,8 +19,7 @@ const stopFinding = "finding"
 // exploreAndConfirm runs the workers, and confirms and shrinks what they find.
 func (e *exploration) exploreAndConfirm(ctx context.Context, config explore.Config) (reason string, err error) {
 	o := &e.options
-	config.NewWatcher = func(worker int) explore.Watcher { return watcher{e.collector.Watcher(worker)} }
-	confirmer := repro.Confirmer{
+	confirmer := &repro.Confirmer{
 		Lab: e.lab(), Collector: e.collector, History: repro.HistoryOf(e.run.Model()), Policy: o.Policy, Workers: config.Workers,
 		// Replays change the app's data, which would make a seeded run differ.
 		Afterwards: config.Workers == 1 && o.Actions+o.Sequences > 0,
@@ -28,6 +28,9 @@ func (e *exploration) exploreAndConfirm(ctx context.Context, config explore.Conf
 		confirmer.Exclusive = e.store.Exclusive
 	} else if confirmer.Lab.Reset != nil && !e.replaysApart() {
 		confirmer.Afterwards = true
+	}
+	config.NewWatcher = func(worker int) explore.Watcher {
+		return watcher{e.collector.Watcher(worker), confirmer, config.Workers >= runtime.GOMAXPROCS(0)}
 	}
 	// The confirmer keeps the deadline itself, and may finish a replay just after it.
 	confirmer.Deadline, _ = ctx.Deadline()
@@ -79,8 +82,17 @@ func (a *App) restartReplay(ctx context.Context) error {
 	return instance.Restart(ctx)
 }
 
-type watcher struct{ *finding.Watcher }
+type watcher struct {
+	*finding.Watcher
+	confirmer *repro.Confirmer
+	// crowded is set if the workers leave no core free for replays.
+	crowded bool
+}
 
 func (w watcher) Step(ctx context.Context, id model.StepID, step extend.Step) error {
-	return w.Watcher.Step(ctx, id.Seq, step)
+	err := w.Watcher.Step(ctx, id.Seq, step)
+	if err == nil && w.crowded {
+		w.confirmer.GiveWay(ctx)
+	}
+	return err
 }

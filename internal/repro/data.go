@@ -14,8 +14,9 @@ import (
 type History interface {
 	// Trail returns the way that the step's worker took.
 	Trail(finding.StepID) []finding.Step
-	// Shortest returns the shortest way that any workers' steps add up to.
-	Shortest(finding.StepID) []finding.Step
+	// Shortest returns the shortest way that any workers' steps add up to, among
+	// those that end with the last keep steps of the trail.
+	Shortest(id finding.StepID, keep int) []finding.Step
 	// Writes returns the earlier steps that changed the app's data, oldest first.
 	Writes(finding.StepID) []Write
 }
@@ -120,12 +121,20 @@ func ways(f *finding.Finding, history History, own []finding.Step) ([][]finding.
 	}
 	var shortest [][]finding.Step
 	for _, id := range f.Sightings {
-		if way := history.Shortest(id); way != nil {
+		if way := history.Shortest(id, 1); way != nil {
 			shortest = append(shortest, way)
 		}
 	}
 	shortest = byLength(shortest)
-	direct = byLength(append(direct, shortest[:min(len(shortest), maxShortest)]...))
+	direct = append(direct, shortest[:min(len(shortest), maxShortest)]...)
+	// What the model does not tell apart, such as a count or a choice made on the
+	// page before, most often comes from the last few steps.
+	for keep := 2; keep < f.Trace.Len(); keep *= 2 {
+		if way := history.Shortest(f.Sightings[0], keep); way != nil && len(way) < f.Trace.Len() {
+			direct = append(direct, way)
+		}
+	}
+	direct = byLength(direct)
 	for _, w := range history.Writes(f.Sightings[len(f.Sightings)-1]) {
 		made.add(w)
 	}
@@ -134,14 +143,18 @@ func ways(f *finding.Finding, history History, own []finding.Step) ([][]finding.
 		if makers := made.lacking(way); makers == nil {
 			grounded = append(grounded, way)
 		} else {
-			prefixed, rest = append(prefixed, after(makers, history.Shortest, way)), append(rest, way)
+			prefixed, rest = append(prefixed, after(makers, shortestIn(history), way)), append(rest, way)
 		}
 	}
 	return slices.Concat(grounded, byLength(prefixed), rest), made
 }
 
-// The shortest ways to later sightings seldom work where the first three fail.
-const maxShortest = 3
+// The shortest ways to later sightings seldom work where the first two fail.
+const maxShortest = 2
+
+func shortestIn(history History) func(finding.StepID) []finding.Step {
+	return func(id finding.StepID) []finding.Step { return history.Shortest(id, 1) }
+}
 
 // withData returns ways that first repeat the run's writes: the latest, then ever more.
 func withData(f *finding.Finding, history History) (all [][]finding.Step) {
@@ -152,12 +165,12 @@ func withData(f *finding.Finding, history History) (all [][]finding.Step) {
 	for _, w := range history.Writes(f.Sightings[0]) {
 		writes = append(writes, w.ID)
 	}
-	way := history.Shortest(f.Sightings[0])
+	way := history.Shortest(f.Sightings[0], 1)
 	if way == nil {
 		way = f.Trace.Steps
 	}
 	for n := 1; n < 4*len(writes); n *= 4 {
-		if steps := after(writes[max(0, len(writes)-n):], history.Shortest, way); len(steps) <= maxPrelude {
+		if steps := after(writes[max(0, len(writes)-n):], shortestIn(history), way); len(steps) <= maxPrelude {
 			all = append(all, steps)
 		}
 	}

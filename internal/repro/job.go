@@ -75,14 +75,15 @@ func (j *job) stage() stage {
 const shortWay = 8
 
 // find looks for a way that shows the fault, and confirms it.
-func (j *job) find(ctx context.Context, own []finding.Step, pause func() bool) error {
+func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func() bool) error {
 	j.followed = len(j.Sightings)
 	candidates, made := ways(&j.Finding, j.history, own)
+	best := candidates[0]
 	s := &shrinker{lab: j.lab, trace: j.Trace}
 	// Most faults show at once on the best way, and then one replay is all it takes.
-	if len(candidates[0]) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
+	if len(best) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
 		j.lab.distrust()
-		result, err := j.lab.stock(ctx, j.Trace.With(candidates[0]), manner{})
+		result, err := j.lab.stock(ctx, j.Trace.With(best), manner{})
 		if err != nil {
 			return err
 		}
@@ -92,11 +93,14 @@ func (j *job) find(ctx context.Context, own []finding.Step, pause func() bool) e
 			j.shrinkWith(s, made)
 			return nil
 		}
+		// It gets its trial last, in case the fault comes only sometimes.
+		tried := fingerprint(best)
+		candidates = append(slices.DeleteFunc(candidates, func(way []finding.Step) bool { return fingerprint(way) == tried }), best)
 	}
 	if err := s.first(ctx, candidates); err != nil {
 		return err
 	}
-	if s.pause = pause; s.best == nil && j.lab.Reset != nil {
+	if s.pause = newTurn(); s.best == nil && j.lab.Reset != nil {
 		if err := s.first(ctx, withData(&j.Finding, j.history)); err != nil && !errors.Is(err, errPaused) {
 			return err
 		}
@@ -104,9 +108,10 @@ func (j *job) find(ctx context.Context, own []finding.Step, pause func() bool) e
 	if s.best == nil {
 		// The fault may come only sometimes, or only in real time.
 		j.realTime = true
-		return j.adopt(ctx, candidates[0], false)
+		return j.adopt(ctx, best, false)
 	}
 	if j.shrinkWith(s, made); len(s.best.Steps) > shortWay {
+		s.pause = newTurn()
 		if err := s.shrink(ctx); err != nil && !errors.Is(err, errPaused) {
 			return err
 		}

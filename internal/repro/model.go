@@ -15,8 +15,19 @@ func (h history) Trail(id finding.StepID) []finding.Step {
 	return traceSteps(h.model.Trail(model.StepID(id)))
 }
 
-func (h history) Shortest(id finding.StepID) []finding.Step {
-	return traceSteps(h.model.Shortest(model.StepID(id)))
+func (h history) Shortest(id finding.StepID, keep int) []finding.Step {
+	if keep == 1 {
+		return traceSteps(h.model.Shortest(model.StepID(id)))
+	}
+	trail := h.model.Trail(model.StepID(id))
+	if keep >= len(trail) {
+		return nil
+	}
+	way := h.model.Shortest(trail[len(trail)-keep].ID)
+	if way == nil {
+		return nil
+	}
+	return traceSteps(append(way, trail[len(trail)-keep+1:]...))
 }
 
 // Older writes are of no use to a trace, and a long run has very many.

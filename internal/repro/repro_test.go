@@ -169,7 +169,7 @@ func traceTo(message string, steps []finding.Step) *finding.Trace {
 type scripts [][]finding.Step
 
 func (s scripts) Trail(id finding.StepID) []finding.Step { return s[id.Worker][:id.Seq] }
-func (s scripts) Shortest(id finding.StepID) []finding.Step {
+func (s scripts) Shortest(id finding.StepID, _ int) []finding.Step {
 	return s.Trail(id)
 }
 
@@ -315,8 +315,9 @@ func TestExploringIsCutShort(t *testing.T) {
 func TestReplaysKeepToTheirBudget(t *testing.T) {
 	c := Confirmer{Workers: 2, Deadline: time.Now().Add(time.Hour)}
 	c.plan(t.Context())
+	c.began = c.began.Add(-50 * time.Minute)
 	var got []string
-	for _, c.spent = range []time.Duration{0, 20 * time.Minute, 28 * time.Minute, 30 * time.Minute} {
+	for _, c.spent = range []time.Duration{0, 22 * time.Minute, 28 * time.Minute, 30 * time.Minute} {
 		names := ""
 		for s, name := range []string{"confirm ", "shrink ", "repeat "} {
 			if c.affords(stage(s)) {
