@@ -43,7 +43,7 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 		e.lost = e.pool.Lost()
 	}
 	go e.stop() // An app may take seconds to end, and Close waits for it.
-	failure = cmp.Or(failure, e.collector.Sync(ctx))
+	failure = cmp.Or(failure, e.collector.Sync(ctx), e.run.Refresh(ctx))
 	result := &Result{Dir: e.dir.Path, Summary: report.Summarize(e.Target(), e.run, e.collector.Findings(), o.Policy, e.dir.Path)}
 	s := &result.Summary
 	s.Strategy, s.Seed, s.Workers, s.StopReason = o.strategyName(), o.Seed, o.workers(), reason

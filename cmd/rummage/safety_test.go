@@ -17,6 +17,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -100,7 +101,9 @@ func TestSecretsAppearNowhere(t *testing.T) {
 	u.env = []string{"RUMMAGE_PASSWORD=wrong" + cores[0]}
 	output := u.explore(app.URL, "out/refused", flags...).expect(2, "cannot log in as ann")
 	u.env = []string{"RUMMAGE_PASSWORD=" + password}
-	output += u.explore(app.URL+"/?token="+token, "out/run", flags...).expect(1, "Throw", "Call", "[redacted]")
+	output += u.explore(app.URL+"/?token="+token, "out/run", flags...).expect(1, "Throw", "Call", "query failed for [redacted]")
+	printed := regexp.MustCompile(`\$ rummage (replay .*)`).FindStringSubmatch(output)[1]
+	output += u.start(strings.Fields(strings.NewReplacer("...", cookie, "'", "", "[redacted]", token).Replace(printed))...).expect(1)
 	output += u.start("spy", app.URL, "--offline", "--user", "ann", "--out", "out/spy.png").expect(0, "Throw")
 
 	places := map[string][]byte{"the output": []byte(output), "the store": decodedStore(filepath.Join(u.dir, "out", "run", "run.db"))}

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -49,7 +48,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 			return f.locate(err)
 		}
 		if result.Actions > 0 {
-			fmt.Fprint(env.styled(env.Stdout), report.Closing(&result.Summary, result.Dir))
+			env.printResults(report.Closing(&result.Summary, result.Dir))
 		}
 		return env.verdict(&result.Summary, err)
 	}

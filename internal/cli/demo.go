@@ -60,9 +60,9 @@ func newDemo(env *Env) *cobra.Command {
 			<-cmd.Context().Done()
 			return nil
 		}
-		return f.locate(env.explore(cmd.Context(), opts, func(result *rummage.Result) string {
+		return f.explore(opts, func(result *rummage.Result) string {
 			return demoEpilogue(result, listener.Addr().(*net.TCPAddr).Port)
-		}))
+		})
 	}
 	return cmd
 }
@@ -78,6 +78,10 @@ func demoEpilogue(result *rummage.Result, port int) string {
 			found++
 		}
 	}
-	return fmt.Sprintf("\nThese are %d of the shop's %d planted faults. To replay one, keep `rummage demo --serve --port %d` running.\n%s",
-		found, len(demo.Faults), port, next)
+	serve := "rummage demo --serve"
+	if port != demoPort {
+		serve += " --port " + strconv.Itoa(port)
+	}
+	return fmt.Sprintf("\nThese are %d of the shop's %d planted faults.\nTo replay one, keep `%s` running in another terminal.\n%s",
+		found, len(demo.Faults), serve, next)
 }

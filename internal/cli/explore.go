@@ -1,8 +1,6 @@
 package cli
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -51,7 +49,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 		if err != nil {
 			return err
 		}
-		return f.locate(env.explore(cmd.Context(), opts, nil))
+		return f.explore(opts, nil)
 	}
 	return cmd
 }
@@ -89,30 +87,21 @@ func (f *optionFlags) storeFlags() {
 }
 
 // explore does a run and prints its results, with what epilogue adds to them.
-func (e *Env) explore(ctx context.Context, opts rummage.Options, epilogue func(*rummage.Result) string) error {
+func (f *optionFlags) explore(opts rummage.Options, epilogue func(*rummage.Result) string) error {
+	e := f.env
 	display := e.display()
 	opts.Progress = display.Show
-	result, err := rummage.Explore(ctx, opts)
+	result, err := rummage.Explore(f.cmd.Context(), opts)
 	display.Clear()
-	if result == nil {
+	if err = f.locate(err); result == nil {
 		return err
 	}
 	if result.Actions > 0 || len(result.Findings) > 0 {
-		fmt.Fprint(e.styled(e.Stdout), report.Closing(&result.Summary, result.Dir))
+		f.completeCommands(&result.Summary, &opts)
+		e.printResults(report.Closing(&result.Summary, result.Dir))
 		if epilogue != nil {
-			fmt.Fprint(e.Stdout, epilogue(result))
+			e.printResults(epilogue(result))
 		}
 	}
 	return e.verdict(&result.Summary, err)
-}
-
-// verdict returns a run's exit. Findings outweigh a run that was not complete.
-func (e *Env) verdict(s *rummage.Summary, err error) error {
-	switch {
-	case s.Failing() == 0 || err != nil && !errors.Is(err, rummage.ErrUntested):
-		return err
-	case err != nil:
-		e.exit(err)
-	}
-	return exitFindings
 }

@@ -65,7 +65,7 @@ A run from --store, or one that was killed, gets its summary and traces written.
 		default:
 			return env.showRun(cmd.Context(), r, *out)
 		}
-		fmt.Fprint(env.styled(env.Stdout), text)
+		env.printResults(text)
 		return err
 	}
 	return cmd
@@ -187,6 +187,6 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 			return err
 		}
 	}
-	fmt.Fprint(e.styled(e.Stdout), report.Closing(&s, dir))
+	e.printResults(report.Closing(&s, dir))
 	return e.verdict(&s, trouble)
 }

@@ -37,12 +37,15 @@ func (e *Env) display() *report.Display {
 	if !isTerminal(e.Stderr) || ci != "" || kind == "dumb" {
 		return report.NewDisplay(e.styled(e.Stderr), nil)
 	}
-	return report.NewDisplay(e.styled(e.Stderr), func() int {
-		if width, _, err := term.GetSize(int(e.Stderr.(*os.File).Fd())); err == nil && width > 0 {
-			return width
-		}
-		return 80
-	})
+	return report.NewDisplay(e.styled(e.Stderr), func() int { return columns(e.Stderr) })
+}
+
+// columns returns a terminal's width.
+func columns(terminal io.Writer) int {
+	if width, _, err := term.GetSize(int(terminal.(*os.File).Fd())); err == nil && width > 0 {
+		return width
+	}
+	return 80
 }
 
 func (e *Env) notice(line string) { fmt.Fprintln(e.Stderr, report.Text(line)) }

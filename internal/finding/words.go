@@ -172,7 +172,7 @@ func (f *Finding) Describe(dir string) string {
 	if f.Why != "" && f.Hits == 0 {
 		lines = append(lines, "Replay:   "+f.Why)
 	}
-	file := shellWord(filepath.Join(dir, filepath.FromSlash(f.TracePath())))
+	file := ShellWord(filepath.Join(dir, filepath.FromSlash(f.TracePath())))
 	lines = append(lines, "$ rummage replay "+file)
 	if f.Hits > 0 && !f.Shrunk && len(words) > 1 {
 		lines = append(lines, "$ rummage shrink "+file)
@@ -229,7 +229,8 @@ func oneLine(text string) string { return cut(strings.Join(strings.Fields(text),
 
 var plainWord = regexp.MustCompile(`^[\w./:@+\\-]+$`)
 
-func shellWord(word string) string {
+// ShellWord quotes a word for a command line, if it needs that.
+func ShellWord(word string) string {
 	if plainWord.MatchString(word) {
 		return word
 	}

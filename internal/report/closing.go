@@ -132,7 +132,7 @@ func writeVerdict(b *strings.Builder, s *Summary) {
 	for i := range s.Findings {
 		if f := &s.Findings[i]; f.Fails {
 			needsData = needsData || f.NeedsData
-			fmt.Fprintf(b, "  %s  %-11s %-8s  %s\n", faint(f.ID), f.Status, Count(f.Steps, "step"), Line(f.Message, 64))
+			fmt.Fprintf(b, "  %s  %-11s %-8s  %s\n", faint(f.ID), f.Status, Count(f.Steps, "step"), Line(f.Message, 60))
 		}
 	}
 	if needsData {

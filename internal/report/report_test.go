@@ -45,3 +45,10 @@ func TestLiveProgressNeverWraps(t *testing.T) {
 		}
 	}
 }
+
+func TestWrap(t *testing.T) {
+	got := ansi.Strip(Wrap("  12. Click "+bold("the long button")+"\n  "+note("$ rummage replay a long path"), 20))
+	if want := "  12. Click the long\n      button\n  $ rummage replay a long path"; got != want {
+		t.Errorf("got\n%s", got)
+	}
+}

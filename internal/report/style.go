@@ -1,9 +1,12 @@
 package report
 
 import (
+	"regexp"
 	"strconv"
+	"strings"
 
 	"charm.land/lipgloss/v2"
+	"github.com/charmbracelet/x/ansi"
 	"github.com/dustin/go-humanize"
 )
 
@@ -33,4 +36,23 @@ func perSecond(actions int, seconds float64) string {
 		decimals = 1
 	}
 	return strconv.FormatFloat(rate, 'f', decimals, 64) + "/s"
+}
+
+// hanging matches the indent of a line, and the number of a step.
+var hanging = regexp.MustCompile(`^ *(\d+\. |✗ )?`)
+
+// Wrap breaks lines between words and indents what follows. Commands stay on one
+// line, so that they can be copied.
+func Wrap(text string, width int) string {
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		plain := ansi.Strip(line)
+		indent := ansi.StringWidth(hanging.FindString(plain))
+		if ansi.StringWidth(plain) <= width || 2*indent > width || strings.HasPrefix(strings.TrimSpace(plain), "$ ") {
+			continue
+		}
+		rest := lipgloss.Wrap(ansi.TruncateLeft(line, indent, ""), width-indent, "")
+		lines[i] = ansi.Truncate(line, indent, "") + strings.ReplaceAll(rest, "\n", "\n"+strings.Repeat(" ", indent))
+	}
+	return strings.Join(lines, "\n")
 }

@@ -1,0 +1,82 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/rummage-test/rummage"
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/secret"
+)
+
+// printResults writes to stdout, wrapped if that is a terminal.
+func (e *Env) printResults(text string) {
+	if isTerminal(e.Stdout) {
+		text = report.Wrap(text, columns(e.Stdout))
+	}
+	fmt.Fprint(e.styled(e.Stdout), text)
+}
+
+// verdict returns a run's exit. Findings outweigh a run that was not complete.
+func (e *Env) verdict(s *rummage.Summary, err error) error {
+	switch {
+	case s.Failing() == 0 || err != nil && !errors.Is(err, rummage.ErrUntested):
+		return err
+	case err != nil:
+		e.exit(err)
+	}
+	return exitFindings
+}
+
+// replayNeeds are the flags of a run without which a replay would differ or fail.
+var replayNeeds = []string{
+	"config", "start", "user", "cookie", "session", "allow", "offline", "disposable", "read-only", "insecure", "browser", "no-sandbox", "viewport", "locale",
+}
+
+// completeCommands adds the run's flags to the commands in its findings, so that they work as printed.
+func (f *optionFlags) completeCommands(s *rummage.Summary, o *rummage.Options) {
+	vault := secret.NewVault()
+	vault.Hide(o.Login.Password)
+	for _, value := range o.Secrets {
+		vault.Hide(value)
+	}
+	var suffix strings.Builder
+	add := func(flag, value string) {
+		fmt.Fprintf(&suffix, " --%s %s", flag, finding.ShellWord(vault.Redact(value)))
+	}
+	// A replay sends credentials to no target that it read from a trace.
+	if f.cmd.Flags().NArg() > 0 && (o.Login.Configured() || o.Start+o.Reset != "" || f.file != nil) {
+		add("target", s.Target)
+	}
+	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
+		list, isList := flag.Value.(pflag.SliceValue)
+		switch {
+		case !slices.Contains(replayNeeds, flag.Name):
+		case flag.Name == "cookie":
+			for _, cookie := range list.GetSlice() {
+				name, _, _ := strings.Cut(cookie, "=")
+				add(flag.Name, name+"=...")
+			}
+		case isList:
+			add(flag.Name, strings.Join(list.GetSlice(), ","))
+		case flag.Value.Type() != "bool":
+			add(flag.Name, flag.Value.String())
+		case flag.Value.String() == "true":
+			suffix.WriteString(" --" + flag.Name)
+		}
+	})
+	for i := range s.Findings {
+		lines := strings.Split(s.Findings[i].Description, "\n")
+		for j, line := range lines {
+			if strings.HasPrefix(line, "$ rummage ") {
+				lines[j] += suffix.String()
+			}
+		}
+		s.Findings[i].Description = strings.Join(lines, "\n")
+	}
+}
