@@ -203,11 +203,13 @@ func (p *plan) keeps(f *field) bool {
 		return false
 	case f.Value == "":
 		// Optional fields are left out only once the form is known to go through.
-		return p.memory.accepted && !p.wrong && !f.input.Required && len(p.fields) > 2 && p.rng.IntN(6) == 0
+		return p.memory.accepted && !p.wrong && !f.input.Required && !p.memory.hints[f.name].Needed && len(p.fields) > 2 && p.rng.IntN(6) == 0
 	case !strings.ContainsFunc(f.Value, func(r rune) bool { return r == ' ' || unicode.IsLetter(r) || unicode.IsDigit(r) }):
 		return true // a separator or the like, which no word would replace
 	case looksWrong(f):
 		return false
+	case len(p.memory.hints[f.name].Complaints) > 0:
+		return false // the field has rules that its content may break
 	case f.kind.free():
 		// Names and texts mostly change, or an edit would save nothing.
 		return len(p.fields) > 1 && f.kind != prose && f.kind != search && p.rng.IntN(3) == 0

@@ -23,6 +23,8 @@ type Hint struct {
 	Complaints []string `json:"complaints,omitempty"`
 	// Attempt selects among the formats of the field's kind.
 	Attempt int `json:"attempt,omitempty"`
+	// Needed is set if the form was rejected for leaving the field out.
+	Needed bool `json:"needed,omitempty"`
 	// Value was accepted.
 	Value string `json:"value,omitempty"`
 }
@@ -80,7 +82,7 @@ func (f *Filler) Learn(before *ui.Observation, action ui.Action, after ui.Outcom
 		if slices.ContainsFunc(slices.Collect(maps.Values(complaints)), func(c string) bool { return c != "" }) {
 			limit = maxRetries
 		}
-		m.reject(complaints)
+		m.reject(complaints, leftOut(fields, action.Fields))
 		return m.attempt <= limit && formOf(after.Observation, fields) != nil, nil
 	}
 	if f.accept(m, fields, action.Fields) && !m.shared {
@@ -111,15 +113,30 @@ func (f *Filler) memoryOf(key string) *memory {
 	return m
 }
 
-func (m *memory) reject(complaints map[string]string) {
+// leftOut names the fields that were sent empty.
+func leftOut(fields []field, actions []ui.Action) []string {
+	var names []string
+	for i := range fields {
+		f := &fields[i]
+		if f.Value == "" && !slices.ContainsFunc(actions, func(a ui.Action) bool { return a.Target != nil && a.Target.Index == f.index }) {
+			names = append(names, f.name)
+		}
+	}
+	return names
+}
+
+func (m *memory) reject(complaints map[string]string, leftOut []string) {
 	m.attempt++
 	m.blamed = slices.Collect(maps.Keys(complaints))
 	for name, complaint := range complaints {
 		hint := m.hints[name]
-		hint.Value = ""
-		// A name that is taken had the right format.
-		if !taken.In(phrase.Of(complaint)) {
-			hint.Attempt++
+		switch {
+		case slices.Contains(leftOut, name):
+			hint.Needed = true
+		case taken.In(phrase.Of(complaint)):
+			hint.Value = "" // the format was right
+		default:
+			hint.Value, hint.Attempt = "", hint.Attempt+1
 		}
 		if complaint != "" && !slices.Contains(hint.Complaints, complaint) {
 			kept := hint.Complaints[max(0, len(hint.Complaints)+1-maxComplaints):]

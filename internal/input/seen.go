@@ -104,10 +104,10 @@ func (p *plan) reuse(d *draw) string {
 		from = slices.Concat(p.seen[search], p.seen[text], p.seen[text])
 	case (d.kind == coupon || d.kind == reference) && p.rng.IntN(4) > 0:
 		from = p.seen[d.kind]
-	case d.kind.free() && d.attempt%4 == 3:
+	case d.kind.free() && d.attempt%4 == 3 && d.example == "" && !p.memory.accepted:
 		// Nothing made up has worked, so the field may want something that exists.
 		from = slices.Concat(p.seen[coupon], p.seen[reference], p.seen[search], p.seen[text])
-	case d.kind == text && !p.wrong && p.memory.accepted && p.rng.IntN(10) == 0:
+	case d.kind == text && d.attempt == 0 && !p.wrong && p.memory.accepted && p.rng.IntN(10) == 0:
 		from = p.seen[text] // a duplicate
 	}
 	if len(from) == 0 {

@@ -2,11 +2,11 @@ package login
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rummage-test/rummage/internal/driver/chromium"
@@ -127,7 +127,7 @@ func (d *driver) enter(ctx context.Context, g *grant) (ui.Outcome, error) {
 
 // resume restarts the tab with its session, and reports whether that still holds.
 func (d *driver) resume(ctx context.Context) (out ui.Outcome, held bool, err error) {
-	if out, err = d.enter(ctx, d.grant); leadsAway(err) {
+	if out, err = d.enter(ctx, d.grant); errors.Is(err, chromium.ErrLeadsAway) {
 		return out, false, nil
 	}
 	return out, err == nil && d.login.lost(out, d.grant) == "", err
@@ -228,9 +228,4 @@ func (l *Login) lost(start ui.Outcome, g *grant) sign {
 		}
 	}
 	return ""
-}
-
-// leadsAway reports whether a Restart failed because the target redirects out of the app.
-func leadsAway(err error) bool {
-	return err != nil && strings.Contains(err.Error(), "a page outside the app")
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/rummage-test/rummage/internal/driver/chromium"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -72,7 +73,7 @@ func (d *driver) try(ctx context.Context) (*grant, ui.Outcome, error) {
 		out, err := d.enter(ctx, g)
 		if err == nil {
 			err = d.judgeGiven(g, out)
-		} else if leadsAway(err) {
+		} else if errors.Is(err, chromium.ErrLeadsAway) {
 			err = a.turnedAway(err)
 		}
 		if _, refused := errors.AsType[*Error](err); !refused || !a.fillsForm {
@@ -131,7 +132,7 @@ func (d *driver) fillForms(ctx context.Context) (anonymous, landing ui.Outcome, 
 	d.SetLoggingIn(true)
 	defer d.SetLoggingIn(false)
 	if anonymous, err = d.enter(ctx, &grant{pass: d.account.given}); err != nil {
-		if leadsAway(err) {
+		if errors.Is(err, chromium.ErrLeadsAway) {
 			err = &Error{User: d.account.User, Err: hint.Add(err, nameTheHost)}
 		}
 		return anonymous, anonymous, err
@@ -151,7 +152,7 @@ func (d *driver) fillForms(ctx context.Context) (anonymous, landing ui.Outcome, 
 // prove restarts with a new session, as every worker will, to see that it holds.
 func (d *driver) prove(ctx context.Context, g *grant, anonymous, landing ui.Outcome) (*grant, ui.Outcome, error) {
 	start, err := d.enter(ctx, g)
-	if leadsAway(err) {
+	if errors.Is(err, chromium.ErrLeadsAway) {
 		return nil, start, d.notKept(landing)
 	} else if err != nil {
 		return nil, start, err
