@@ -5,6 +5,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -27,7 +28,7 @@ const (
 	paperStates      = 11
 	paperTransitions = 170
 	paperLatency     = 200 * time.Millisecond
-	// One worker needs about 40 s.
+	// One worker needs about 45 s.
 	paperTimeLimit = 3 * time.Minute
 )
 
@@ -39,7 +40,7 @@ var fleetFlags struct{ parts, workers, join string }
 func init() {
 	register(suite{
 		name: "fleet", about: "speed-up from 1 to 6 workers, and 100 simulated workers on PostgreSQL",
-		seconds: 30, run: fleet,
+		seconds: 25, run: fleet,
 		flags: func(flags *flag.FlagSet) {
 			flags.StringVar(&fleetFlags.parts, "parts", "goroutines,processes,simulated", "the measurements, with commas; -seconds is for the last")
 			flags.StringVar(&fleetFlags.workers, "workers", "1,2,3,4,5,6", "the numbers of workers with browsers, with commas")
@@ -63,12 +64,14 @@ func fleet(ctx context.Context, b *bench) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
+	alone := math.NaN()
 	for _, part := range parts {
-		measure := b.speedUp
 		if part == "simulated" {
-			measure = b.simulatedFleet
+			err = b.simulatedFleet(ctx, server)
+		} else {
+			err = b.speedUp(ctx, server, part, &alone)
 		}
-		if err := measure(ctx, server, part); err != nil {
+		if err != nil {
 			return err
 		}
 	}
@@ -76,16 +79,19 @@ func fleet(ctx context.Context, b *bench) (err error) {
 }
 
 // speedUp times the inference of the paper's app, with the workers as goroutines
-// of one process on SQLite or as processes on PostgreSQL.
-func (b *bench) speedUp(ctx context.Context, server *storetest.Server, part string) error {
+// of one process on SQLite or as processes on PostgreSQL. One worker is the same
+// in both, so only the first table measures it, and leaves its seconds in alone.
+func (b *bench) speedUp(ctx context.Context, server *storetest.Server, part string, alone *float64) error {
 	t := newTable(fmt.Sprintf("Time from launch to exit with a complete model, workers as %s (median of %d)", part, len(b.seeds)),
 		"workers", "states", "transitions", "actions", "seconds", "speed-up", "in the paper")
 	defer t.print()
-	var alone float64
 	for _, text := range names(fleetFlags.workers) {
 		workers, err := strconv.Atoi(text)
 		if err != nil || workers < 1 {
 			return fmt.Errorf("-workers takes numbers from 1, not %q", text)
+		}
+		if workers == 1 && !math.IsNaN(*alone) {
+			continue
 		}
 		var seconds, actions []float64
 		for _, seed := range b.seeds {
@@ -97,10 +103,10 @@ func (b *bench) speedUp(ctx context.Context, server *storetest.Server, part stri
 			seconds, actions = append(seconds, time.Since(start).Seconds()), append(actions, float64(taken))
 		}
 		if workers == 1 {
-			alone = median(seconds)
+			*alone = median(seconds)
 		}
 		t.row(workers, paperStates, paperTransitions, median(actions), decimal(median(seconds)),
-			ratio(alone, median(seconds)), ratio(paperSeconds[1], paperSeconds[workers]))
+			ratio(*alone, median(seconds)), ratio(paperSeconds[1], paperSeconds[workers]))
 	}
 	return nil
 }

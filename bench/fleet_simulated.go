@@ -41,7 +41,7 @@ type fleetTally struct {
 
 // simulatedFleet measures workers that have no browser, so that only planning and
 // the store can hold them up.
-func (b *bench) simulatedFleet(ctx context.Context, server *storetest.Server, _ string) error {
+func (b *bench) simulatedFleet(ctx context.Context, server *storetest.Server) error {
 	const workers = simulatedProcesses * workersPerProcess
 	t := newTable(fmt.Sprintf("%d simulated workers in %d processes, %d states, %s an action, for %s", workers, simulatedProcesses, simulatedStates, paperLatency, b.time),
 		"strategy", "seed", "actions/s", "of linear", "states", "first visits", "duplicates", "cores used")
