@@ -9,6 +9,9 @@ variables:
   nick: player.name
   fresh: () => Math.random().toString(36).slice(2, 8)
 
+connect:
+  - {send: CAP LS, await: ' CAP \* LS '}
+  - send: CAP END
 heartbeat: {every: 30s, send: PING alive}
 unsolicited:
   - match: ^PING (.*)

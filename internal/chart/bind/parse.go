@@ -101,7 +101,14 @@ func Parse(text []byte) (*Bindings, error) {
 			p.Failf(&node{Line: t.Line}, "the %s uses itself, or more than %d events", t.Name, maxEvents)
 		}
 	}
+	if p.Err == nil && reconnects(p.Connect) {
+		p.Failf(&node{Line: p.Connect.Line}, "the handshake cannot reconnect")
+	}
 	return p.Bindings, p.Err
+}
+
+func reconnects(b *Binding) bool {
+	return b != nil && slices.ContainsFunc(b.Events, func(e *Event) bool { return e.Reconnect || reconnects(e.Use) })
 }
 
 // size counts a binding's events with those that it uses.

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"html"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,15 +41,22 @@ type Marks struct {
 type drawing struct {
 	strings.Builder
 	Marks
-	parent  map[*chart.Vertex]*chart.Vertex
-	regions int
+	parent map[*chart.Vertex]*chart.Vertex
+	// internal holds each state's internal transitions, which are listed inside it.
+	internal map[*chart.Vertex][]*chart.Transition
+	regions  int
 }
 
 func (d *drawing) linef(format string, args ...any) { fmt.Fprintf(d, format+"\n", args...) }
 
 // DOT returns the chart in Graphviz's language.
 func DOT(c *chart.Chart, marks Marks) string {
-	d := &drawing{Marks: marks, parent: map[*chart.Vertex]*chart.Vertex{}}
+	d := &drawing{Marks: marks, parent: map[*chart.Vertex]*chart.Vertex{}, internal: map[*chart.Vertex][]*chart.Transition{}}
+	for _, t := range c.Transitions {
+		if t.Internal {
+			d.internal[t.Source] = append(d.internal[t.Source], t)
+		}
+	}
 	d.linef("digraph chart {\ncompound=true; labelloc=t; pad=0.2; nodesep=0.4; fontname=Helvetica; label=%s", quote(marks.Caption))
 	d.linef(`node [fontname=Helvetica fontsize=12 shape=box style="rounded,filled" fillcolor="#f6f8fa" color=%q]`, plain)
 	d.linef("edge [fontname=Helvetica fontsize=10 arrowsize=0.8]")
@@ -62,7 +70,9 @@ func DOT(c *chart.Chart, marks Marks) string {
 		}
 	}
 	for _, t := range c.Transitions {
-		d.transition(t)
+		if !t.Internal {
+			d.transition(t)
+		}
 	}
 	d.linef("}")
 	return d.String()
@@ -86,15 +96,15 @@ func (d *drawing) inside(owner *chart.Vertex, regions []*chart.Region, points []
 }
 
 const (
-	dot = `shape=circle style=filled fillcolor="#24292f" label="" width=0.18`
-	bar = `style=filled fillcolor="#24292f" label="" height=0.06 width=0.9`
+	dot = `shape=circle style=filled fillcolor="#24292f" label=" " fixedsize=true width=0.18`
+	bar = `style=filled fillcolor="#24292f" label=" " fixedsize=true height=0.06 width=0.9`
 	rim = `shape=circle fixedsize=true width=0.3 fontsize=10 label=`
 )
 
 var shapes = map[chart.Kind]string{
 	chart.Initial: dot, chart.Junction: dot + " width=0.12", chart.Final: dot + " shape=doublecircle", chart.Fork: bar, chart.Join: bar,
-	chart.Choice:         `shape=diamond style=filled label="" width=0.35 height=0.35`,
-	chart.ShallowHistory: rim + `"H"`, chart.DeepHistory: rim + `"H*"`, chart.EntryPoint: rim + `""`, chart.ExitPoint: rim + `"x"`,
+	chart.Choice:         `shape=diamond style=filled label=" " fixedsize=true width=0.35 height=0.35`,
+	chart.ShallowHistory: rim + `"H"`, chart.DeepHistory: rim + `"H*"`, chart.EntryPoint: rim + `" "`, chart.ExitPoint: rim + `"x"`,
 	chart.Terminate: `shape=plain style="" label="X"`,
 }
 
@@ -113,11 +123,11 @@ func (d *drawing) vertex(owner, v *chart.Vertex) {
 	switch {
 	case composite(v):
 		// An arrow to a composite state ends at a point inside it, cut off at the border.
-		d.linef("subgraph cluster_%d {\nlabel=%s; style=rounded; color=%q; fontcolor=%[3]q\nv%[1]d [shape=point style=invis]", v.Index, quote(lines...), colour)
+		d.linef("subgraph cluster_%d {\nlabel=%s; style=rounded; color=%q; fontcolor=%[3]q\nv%[1]d [shape=point style=invis]", v.Index, d.stateLabel(v, lines), colour)
 		d.inside(v, v.Regions, v.Points)
 		d.linef("}")
 	case v.Kind == chart.State:
-		d.linef("v%d [label=%s color=%q fontcolor=%[3]q]", v.Index, quote(lines...), colour)
+		d.linef("v%d [label=%s color=%q fontcolor=%[3]q]", v.Index, d.stateLabel(v, lines), colour)
 	default:
 		d.linef("v%d [%s xlabel=%s fontsize=10 color=%q fontcolor=%[4]q]", v.Index, shapes[v.Kind], quote(lines...), colour)
 	}
@@ -146,9 +156,6 @@ func (d *drawing) transition(t *chart.Transition) {
 	if mark.Colour == Missed || t.Blocked {
 		extra += " style=dashed"
 	}
-	if t.Internal {
-		extra += " arrowhead=none"
-	}
 	d.linef("%s -> v%d [label=%s color=%q fontcolor=%[4]q%s]", source, to.Index, quote(t.Label(), mark.Note), cmp.Or(mark.Colour, plain), extra)
 }
 
@@ -157,24 +164,43 @@ const maxLine = 70
 
 var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
 
+// fit makes a line printable and short.
+func fit(line string) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		if !unicode.IsPrint(r) {
+			return ' '
+		}
+		return r
+	}, line))
+	if len(runes) > maxLine {
+		runes = append(runes[:maxLine], '…')
+	}
+	return " " + string(runes) + " "
+}
+
 // quote returns lines as a DOT string in which nothing has a meaning.
 func quote(lines ...string) string {
 	var kept []string
 	for _, line := range lines {
-		runes := []rune(strings.Map(func(r rune) rune {
-			if !unicode.IsPrint(r) {
-				return ' '
-			}
-			return r
-		}, line))
-		if len(runes) > maxLine {
-			runes = append(runes[:maxLine], '…')
-		}
-		if len(runes) > 0 {
-			kept = append(kept, " "+escaper.Replace(string(runes))+" ")
+		if line != "" {
+			kept = append(kept, escaper.Replace(fit(line)))
 		}
 	}
 	return `"` + strings.Join(kept, `\n`) + `"`
+}
+
+// stateLabel returns a state's name, and under it its other lines and internal transitions.
+func (d *drawing) stateLabel(v *chart.Vertex, lines []string) string {
+	text := func(line string) string { return strings.ReplaceAll(html.EscapeString(fit(line)), `\`, `\\`) }
+	label := "<" + text(lines[0])
+	for _, line := range lines[1:] {
+		label += `<br/><font point-size="10">` + text(line) + "</font>"
+	}
+	for _, t := range d.internal[v] {
+		mark := d.Transitions[t]
+		label += fmt.Sprintf(`<br/><font point-size="10" color=%q>%s%s</font>`, cmp.Or(mark.Colour, plain), text(t.Label()), text(mark.Note))
+	}
+	return label + ">"
 }
 
 // Save draws a chart in a file, and returns the file's name. That is DOT where

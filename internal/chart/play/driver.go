@@ -1,6 +1,7 @@
 package play
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,11 +34,18 @@ type Step struct {
 	Life
 	// Taken is set if the attempt led somewhere, so that a replay must too.
 	Taken bool `json:"taken,omitempty"`
+	// Refused is set if it led neither anywhere nor to a fault. A replay takes it
+	// alone, since a missing partner may be why.
+	Refused bool `json:"refused,omitempty"`
 }
 
 // Action returns a step as an action with words for people.
 func (s *Stage) Action(step Step) ui.Action {
-	payload, _ := json.Marshal(step) // plain data
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(step) // plain data
+	payload := bytes.TrimSpace(encoded.Bytes())
 	m := s.Graph.Move(step.Transition)
 	if m == nil {
 		return ui.Action{Verb: Leave, Text: "try every way out", Payload: payload}
@@ -117,6 +125,9 @@ func (d *driver) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	results, failures := make([]Result, len(d.party)), make([]error, len(d.party))
 	var acting sync.WaitGroup
 	for i, p := range d.party {
+		if i > 0 && step.Refused {
+			break
+		}
 		own := step
 		own.Player += i
 		acting.Go(func() { results[i], failures[i] = p.do(ctx, action.Verb, own) })

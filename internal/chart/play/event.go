@@ -80,7 +80,7 @@ func (p *Performer) performEvent(ctx context.Context, b *bind.Binding, e *bind.E
 	r := refusal{why: e.Check.Source + " is false"}
 	if err != nil {
 		r.why = err.Error()
-	} else if r.expected, r.actual = p.engine.Explain(e.Check); r.actual != "" {
+	} else if r.expected, r.actual = p.engine.Explain(e.Check); r.actual != "" && r.actual != "false" {
 		r.why += fmt.Sprintf(": expected %s, got %s", r.expected, r.actual)
 	}
 	return r

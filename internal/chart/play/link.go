@@ -64,6 +64,15 @@ func Number(ctx context.Context) int {
 	return number
 }
 
+// A server may queue as few as ten new connections, and resets those beyond. That
+// would be Rummage's doing, so only this many players shake hands at a time.
+const maxHandshakes = 8
+
+func (s *Stage) doorway() chan struct{} {
+	s.opening.Do(func() { s.handshakes = make(chan struct{}, max(maxHandshakes, s.Bindings.Party)) })
+	return s.handshakes
+}
+
 var connecting = &bind.Binding{Name: "connecting"}
 
 // connect replaces the connection with a new one, and shakes hands.
@@ -73,6 +82,12 @@ func (p *Performer) connect(ctx context.Context) error {
 	headers, err := p.headers(nil)
 	if err != nil {
 		return err
+	}
+	select {
+	case p.doorway() <- struct{}{}:
+		defer func() { <-p.doorway() }()
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 	dialing, cancel := context.WithTimeout(context.WithValue(ctx, numberKey{}, p.life.Player), p.Bindings.Timeout)
 	defer cancel()

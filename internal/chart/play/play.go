@@ -33,7 +33,9 @@ type Stage struct {
 	Reach func(context.Context) error
 	Vault *secret.Vault
 
-	barriers barriers
+	barriers   barriers
+	opening    sync.Once
+	handshakes chan struct{}
 	// secretNames remembers which names of variables, headers and fields are secret.
 	secretNames sync.Map
 }

@@ -34,8 +34,10 @@ type player struct {
 	attempts int
 	// acted is set once this life has taken a transition with a trigger.
 	acted bool
-	trail trail
-	trace traceFile
+	// stillborn counts the lives in a row that ended before that.
+	stillborn int
+	trail     trail
+	trace     traceFile
 
 	// laps and setbacks count what has happened since the walk's coverage was epoch.
 	epoch    int64
@@ -54,7 +56,7 @@ func (w *Walk) newPlayer(number int) *player {
 		Performer: w.Stage.NewPerformer(), walk: w, number: number, rng: rand.New(rand.NewPCG(w.Seed, uint64(number))),
 		laps: map[*chart.Move]int{}, setbacks: map[string]int{}, trace: traceFile{dir: w.TraceDir, head: &w.Trace, player: number},
 	}
-	p.weights = weights{offsets: w.tally.offsets, rng: p.rng, random: w.Order == AtRandom}
+	p.weights = weights{offsets: w.tally.offsets, risks: w.risks, rng: p.rng, random: w.Order == AtRandom}
 	p.loopingAt.Store(-1)
 	if w.programs != nil {
 		p.program = newProgress(w.programs, w.Stage.Graph, p.rng)
@@ -98,26 +100,40 @@ func (p *player) live(ctx context.Context) error {
 		if p.program != nil && p.program.finished() {
 			return stopGenerator
 		}
+		arrival := p.weights.fork
 		result, err := p.step(ctx)
 		if errors.Is(err, stopStuck) {
-			return p.setback(p.Config().String(), stopStuck)
+			p.weights.fork = arrival
+			p.weights.blame()
+			return p.stuck()
 		} else if err != nil {
 			return err
 		}
-		if result.Over && !p.acted {
-			return p.setback("", stopFinding)
-		} else if result.Over {
-			return nil
+		if result.Over {
+			return p.ended()
 		}
 	}
 	return nil
 }
 
-// setback returns the reason if a life has ended in the same way too often.
-func (p *player) setback(how string, reason stop) error {
+// ended follows a fault that ends a life. A player whose every first step meets
+// one has nothing to go on with.
+func (p *player) ended() error {
+	if p.weights.blame(); p.acted {
+		p.stillborn = 0
+	} else if p.stillborn++; p.stillborn >= maxSetbacks*max(1, len(p.moves)) {
+		return stopFinding
+	}
+	return nil
+}
+
+// stuck follows a life that found no way out. The player starts again, unless it
+// was to walk only once or keeps ending there.
+func (p *player) stuck() error {
 	p.noticeNews()
-	if p.setbacks[how]++; p.setbacks[how] >= maxSetbacks || reason == stopStuck && (p.walk.until.final || p.program != nil) {
-		return reason
+	place := p.Config().String()
+	if p.setbacks[place]++; p.setbacks[place] >= maxSetbacks || p.walk.until.final || p.program != nil {
+		return stopStuck
 	}
 	return nil
 }

@@ -21,7 +21,7 @@ type tally struct {
 	// offsets holds where each move's variants begin in a list of all, and their number last.
 	offsets []int
 	// goals counts the transitions and the further values of their keywords, of
-	// which covered have been taken.
+	// which covered have been taken, or have shown the fault that keeps them from it.
 	goals          int
 	covered, begun atomic.Int64
 	tested         atomic.Bool
@@ -36,6 +36,7 @@ type tally struct {
 
 type counts struct {
 	taken, refused, faults int
+	settled                bool
 	latency                histogram
 }
 
@@ -65,16 +66,18 @@ func (t *tally) count(m *chart.Move, item int, result play.Result, at chart.Conf
 	for i, made := range result.Made {
 		for _, e := range made.Edges {
 			c := &t.counts[e.Index]
-			if c.taken++; c.taken == 1 {
-				news++
-			}
-			if i == 0 && result.Took > 0 {
+			if c.taken++; i == 0 && result.Took > 0 {
 				c.latency.add(result.Took)
 			}
 		}
-		if variant := t.offsets[made.Number] + item; item > 0 && !slices.Contains(result.Via, made.ID) && !t.variants[variant] {
-			t.variants[variant], news = true, news+1
+		if slices.Contains(result.Via, made.ID) || made.Triggers == nil {
+			news += t.settle(made, 0)
+		} else {
+			news += t.settle(made, item)
 		}
+	}
+	if faulty && len(result.Made) == 0 {
+		news += t.settle(m, item)
 	}
 	if len(result.Made) > 0 {
 		for _, n := range at.Active {
@@ -86,6 +89,24 @@ func (t *tally) count(m *chart.Move, item int, result play.Result, at chart.Conf
 	t.blame(m, result)
 	t.covered.Add(int64(news))
 	return news > 0
+}
+
+// settle returns how many goals a variant of a move is the first to meet.
+func (t *tally) settle(m *chart.Move, item int) (news int) {
+	variants := t.variants[t.offsets[m.Number]:t.offsets[m.Number+1]]
+	if variants[item] {
+		return 0
+	}
+	if slices.Contains(variants, true) {
+		news++
+	}
+	variants[item] = true
+	for _, e := range m.Edges {
+		if c := &t.counts[e.Index]; !c.settled {
+			c.settled, news = true, news+1
+		}
+	}
+	return news
 }
 
 // blame counts a refusal against the move that was tried, and a fault against
@@ -156,7 +177,7 @@ func (w *Walk) Marks() draw.Marks {
 			mark = draw.Mark{Colour: draw.Covered, Note: fmt.Sprintf("%d×", c.taken)}
 		}
 		if latency := c.latency.percentiles(); latency != nil {
-			mark.Note += fmt.Sprintf(", p90 %g ms", latency.P90)
+			mark.Note += fmt.Sprintf(", p90 %.1f ms", latency.P90)
 		}
 		if c.faults > 0 {
 			mark = draw.Mark{Colour: draw.Wrong, Note: mark.Note + ", " + report.Count(c.faults, "fault")}

@@ -28,10 +28,10 @@ type step struct {
 }
 
 type stepKey struct {
-	move  *chart.Move
-	item  int
-	via   string
-	taken bool
+	move           *chart.Move
+	item           int
+	via            string
+	taken, refused bool
 }
 
 type steps struct {
@@ -40,14 +40,14 @@ type steps struct {
 }
 
 func (s *steps) get(stage *play.Stage, m *chart.Move, item int, result play.Result) *step {
-	key := stepKey{m, item, strings.Join(result.Via, "\n"), len(result.Made) > 0}
+	key := stepKey{m, item, strings.Join(result.Via, "\n"), len(result.Made) > 0, m != nil && len(result.Made)+len(result.Faults) == 0}
 	s.mu.RLock()
 	found := s.byKey[key]
 	s.mu.RUnlock()
 	if found != nil {
 		return found
 	}
-	made := play.Step{Taken: key.taken}
+	made := play.Step{Taken: key.taken, Refused: key.refused}
 	if made.Item, made.Via = item, slices.Clone(result.Via); m != nil {
 		made.Transition = m.ID
 	}

@@ -80,6 +80,7 @@ type Walk struct {
 	programs programs
 	tally    *tally
 	steps    steps
+	risks    []risk
 	players  []*player
 	cases    []report.Case
 	nextCase atomic.Int64
@@ -147,6 +148,7 @@ func New(config Config) (w *Walk, err error) {
 			w.cases = append(w.cases, report.Case{Name: c.Name, Result: report.NotRun})
 		}
 	}
+	w.risks = make([]risk, len(w.tally.variants))
 	w.Players = cmp.Or(w.Players, w.Stage.Bindings.Party)
 	for i := range w.Players {
 		w.players = append(w.players, w.newPlayer(w.First+i))

@@ -3,6 +3,7 @@ package walk
 import (
 	"math/rand/v2"
 	"slices"
+	"sync/atomic"
 
 	"github.com/rummage-test/rummage/internal/chart"
 	"github.com/rummage-test/rummage/internal/chart/play"
@@ -19,6 +20,16 @@ type stat struct {
 	failures, skip uint8
 }
 
+// A risk is what all players know of how often one variant has ended a life.
+type risk struct{ tries, deaths atomic.Uint32 }
+
+// shunned draws whether to pass a variant over. A known fault would otherwise
+// keep every life short, and hide the faults that need a long one.
+func (r *risk) shunned(rng *rand.Rand) bool {
+	deaths := float64(r.deaths.Load())
+	return deaths > 0 && rng.Float64()*(1+deaths*deaths*deaths/float64(r.tries.Load())) > 1
+}
+
 // weights orders a state's transitions as the paper does, by lowest weight or
 // at random. Only success adds weight, so without backing off a transition
 // that never holds would be tried first at every visit.
@@ -26,9 +37,12 @@ type weights struct {
 	stats []stat
 	// offsets holds where each move's stats begin, and their number last.
 	offsets []int
-	rng     *rand.Rand
-	random  bool
-	round   uint32
+	// risks is laid out like stats. fork is that of the latest real choice.
+	risks  []risk
+	fork   *risk
+	rng    *rand.Rand
+	random bool
+	round  uint32
 	// visiting is set until the round's first choice.
 	visiting bool
 }
@@ -47,15 +61,15 @@ func (w *weights) untried(moves []*chart.Move) []*chart.Move {
 // choose returns the best of the moves that this round has not tried, or nil.
 func (w *weights) choose(moves []*chart.Move) (best *chart.Move, item int) {
 	var lowest uint64
-	ties := 0
+	ties, choices := 0, 0
 	for _, m := range moves {
 		stats, urgent := w.of(m), m.Urgent()
 		for i := range stats {
 			s := &stats[i]
-			if s.round == w.round {
+			if choices++; s.round == w.round {
 				continue
 			}
-			rank := w.rank(s, urgent)
+			rank := w.rank(s, &w.risks[w.offsets[m.Number]+i], urgent)
 			if w.visiting && s.skip > 0 {
 				s.skip--
 			}
@@ -71,18 +85,31 @@ func (w *weights) choose(moves []*chart.Move) (best *chart.Move, item int) {
 	}
 	if w.visiting = false; best != nil {
 		w.of(best)[item].round = w.round
+		if choices > 1 {
+			w.fork = &w.risks[w.offsets[best.Number]+item]
+			w.fork.tries.Add(1)
+		}
 	}
 	return best, item
 }
 
-func (w *weights) rank(s *stat, urgent bool) (rank uint64) {
+// blame holds the end of a life against the latest choice, after which the player
+// may have had only one way to go.
+func (w *weights) blame() {
+	if w.fork != nil {
+		w.fork.deaths.Add(1)
+		w.fork = nil
+	}
+}
+
+func (w *weights) rank(s *stat, r *risk, urgent bool) (rank uint64) {
 	if !w.random {
 		rank = uint64(s.weight)
 	}
 	if !urgent {
 		rank |= 1 << 33
 	}
-	if s.skip > 0 {
+	if s.skip > 0 || r.shunned(w.rng) {
 		rank |= 1 << 32
 	}
 	return rank

@@ -1,0 +1,116 @@
+package walk_test
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+
+	"github.com/rummage-test/rummage"
+	"github.com/rummage-test/rummage/extend"
+)
+
+func TestLinesWithHandshakeHeartbeatAndUnsolicitedMessages(t *testing.T) {
+	t.Parallel()
+	target, _ := serveLines(t, func(conn net.Conn, lines *bufio.Scanner) {
+		_, _ = fmt.Fprint(conn, "HELLO 42\r\n")
+		answers := map[string]string{"HI 42": "OK", "ASK": "noise\nPING a.b", "PONG a.b": "ANSWER", "BEAT": "TICK", "BYE": "ERR closing"}
+		for lines.Scan() {
+			if _, _ = fmt.Fprintln(conn, answers[lines.Text()]); lines.Text() == "BYE" {
+				return
+			}
+		}
+	})
+	file := files(t, "initial: A\ntransitions: [A: ask, A: idle, A: again]", `
+connect:
+  - await: ^HELLO (?P<code>\d+)
+  - {send: "HI ${code}", await: OK}
+heartbeat: {every: 5ms, send: BEAT}
+unsolicited: [{match: ^PING (.*), send: "PONG ${match[1]}"}]
+errors: ^ERR
+triggers:
+  ask: {send: ASK, await: ANSWER, expect: reply.lines.includes('noise')}
+  idle: {await: TICK}
+  again: [{send: BYE, closes: true}, {reconnect: true}]`)
+	clean(t, run(t, options{}, chartOptions{File: file, Target: target, Players: 5}), "coverage")
+}
+
+func TestAServerThatGoesDownIsOneFinding(t *testing.T) {
+	t.Parallel()
+	listeners := make(chan net.Listener, 1)
+	target, listener := serveLines(t, func(_ net.Conn, lines *bufio.Scanner) {
+		if lines.Scan() {
+			listener := <-listeners
+			_ = listener.Close()
+			listeners <- listener
+		}
+	})
+	listeners <- listener
+	file := files(t, "initial: A\ntransitions: [A: x, A: y]", "triggers: {x: {send: x, await: .}, y: {send: y, await: .}}")
+	r, err := try(t, options{}, chartOptions{File: file, Target: target, Players: 5})
+	if !errors.Is(err, rummage.ErrUntested) || r.StopReason != "target-lost" || len(r.Findings) != 1 || r.Findings[0].Message != "the server went down" {
+		t.Errorf("%v: %+v", err, r)
+	}
+}
+
+func TestWebSocketFramesAndBarriers(t *testing.T) {
+	t.Parallel()
+	target, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		conn, err := websocket.Accept(w, r, nil)
+		if err != nil || r.Header.Get("X-Team") != "red" {
+			return
+		}
+		for kind, data, err := conn.Read(r.Context()); err == nil; kind, data, err = conn.Read(r.Context()) {
+			if kind == websocket.MessageBinary {
+				slices.Reverse(data)
+			}
+			_ = conn.Write(r.Context(), websocket.MessageText, []byte("not JSON"))
+			_ = conn.Write(r.Context(), kind, data)
+		}
+	})
+	file := files(t, "initial: A\ntransitions: [A: bytes, A: meet]", `
+headers: {X-Team: red}
+triggers:
+  bytes: {binary: "01 ff", when: reply.binary, expect: "reply.bytes.join() === '255,1'"}
+  meet:
+    - {barrier: {name: table, size: 3, share: player.number}, within: 1s}
+    - json: {op: sit, with: "${party}", at: "seat ${seat}"}
+      when: reply.json.op === 'sit'
+      expect: [new Set(reply.json.with).size === 3, "reply.json.with[seat] === player.number", "reply.json.at === 'seat ' + seat"]`)
+	r := run(t, options{}, chartOptions{File: file, Target: strings.Replace(target, "http", "ws", 1)})
+	clean(t, r, "coverage")
+	same(t, r.Workers, "3")
+}
+
+// A shouter is a protocol of our own that answers in capitals, without a network.
+type shouter struct{}
+
+func (shouter) Send(_ context.Context, m extend.Message) (*extend.Message, error) {
+	return &extend.Message{Body: bytes.ToUpper(m.Body)}, nil
+}
+
+func (shouter) Receive(context.Context) (extend.Message, error) {
+	return extend.Message{}, errors.ErrUnsupported
+}
+
+func (shouter) Close() error { return nil }
+
+func TestAProtocolPlugsInAndNeedsConsentBeyondThisMachine(t *testing.T) {
+	t.Parallel()
+	c := chartOptions{
+		File:      files(t, "initial: A\ntransitions: [A: x]", "target: shout://far.example\ntriggers: {x: {send: hi, expect: reply.text === 'HI'}}"),
+		Protocols: map[string]extend.Dial{"shout": func(context.Context, string, map[string]string) (extend.Player, error) { return shouter{}, nil }},
+	}
+	if _, err := try(t, options{}, c); err == nil || !strings.Contains(err.Error(), "--disposable") {
+		t.Errorf("got %v", err)
+	}
+	clean(t, run(t, options{Disposable: true}, c), "coverage")
+}
