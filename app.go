@@ -37,6 +37,8 @@ type App struct {
 	pace    *pace.Pace
 	// exploring is set where workers and replays are better kept apart.
 	exploring bool
+	// notHTTP is set for an app that speaks another protocol.
+	notHTTP bool
 
 	mu      sync.Mutex
 	private *app.Instance
@@ -125,7 +127,7 @@ func (a *App) start(ctx context.Context, storeAt string) error {
 		}
 		a.pool, err = app.Open(ctx, app.Settings{
 			Targets: o.targets(), Start: o.Start, StartTimeout: cmp.Or(o.StartTimeout, defaultStartTimeout),
-			Reset: o.Reset, Logs: o.Logs, Dir: o.Dir, Insecure: o.Insecure, Redact: a.vault.Redact,
+			Reset: o.Reset, Logs: o.Logs, Dir: o.Dir, Insecure: o.Insecure, NotHTTP: a.notHTTP, Redact: a.vault.Redact,
 		})
 		return err
 	})

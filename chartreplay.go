@@ -39,7 +39,7 @@ func (s *stage) origin(c ChartOptions) map[string]string {
 
 // openChart gets ready to follow the trace of a walk.
 func (r *Replayer) openChart(ctx context.Context, trace *Trace) error {
-	key := fmt.Sprint(trace.Target, trace.Origin)
+	key := fmt.Sprint(r.Target, trace.Target, trace.Origin)
 	if r.app != nil && r.opened == key {
 		return nil
 	}

@@ -62,7 +62,7 @@ func prepareStage(o Options, c ChartOptions, p *play.Stage) (_ *stage, err error
 		return nil, err
 	}
 	if p.Vault = s.vault; s.protocol != browse.Protocol {
-		s.client = noClient{}
+		s.client, s.notHTTP = noClient{}, !strings.HasPrefix(s.scheme, "http")
 	}
 	return s, s.readSecrets()
 }

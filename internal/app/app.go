@@ -28,6 +28,8 @@ type Settings struct {
 	// Dir is where commands run.
 	Dir      string
 	Insecure bool
+	// NotHTTP marks an app that has answered once it takes a connection.
+	NotHTTP bool
 	// Redact removes secrets from the app's output.
 	Redact func(string) string
 }

@@ -118,7 +118,7 @@ func (in *Instance) await(ctx context.Context, ended <-chan struct{}) error {
 	waiting, cancel := context.WithTimeout(ctx, in.settings.StartTimeout)
 	defer cancel()
 	for {
-		status, err := in.request(waiting, http.MethodGet, in.Target)
+		status, err := in.knock(waiting)
 		// These three come from a proxy or a server that is up before the app is.
 		if err == nil && status != http.StatusBadGateway && status != http.StatusServiceUnavailable && status != http.StatusGatewayTimeout {
 			return nil
@@ -139,6 +139,14 @@ func (in *Instance) await(ctx context.Context, ended <-chan struct{}) error {
 				"Check that `start:` serves this address, or raise `start-timeout:` (now %s) and --time.", in.settings.StartTimeout)
 		}
 	}
+}
+
+// knock asks whether the app is up yet.
+func (in *Instance) knock(ctx context.Context) (status int, err error) {
+	if in.settings.NotHTTP {
+		return 0, reach(ctx, in.Target, in.settings.Insecure)
+	}
+	return in.request(ctx, http.MethodGet, in.Target)
 }
 
 // request returns the status of one request, without following a redirect.

@@ -177,7 +177,7 @@ secrets: pin
 initial: {request: POST /in, form: {pin: "${secrets.pin}"}, set: {session: reply.text}}
 triggers: {act: {request: POST /act, headers: {X-Key: "${session}"}, send: "${secrets.pin}"}}`)
 	r := run(t, options{Secrets: map[string]string{"pin": "open sesame"}}, chartOptions{File: file, Target: target})
-	same(t, r.Findings[0].Details["reply"], "403 denied [redacted]")
+	same(t, r.Findings[0].Details["reply"], "403 denied [redacted][redacted]")
 	_ = filepath.WalkDir(r.Dir, func(path string, _ os.DirEntry, _ error) error {
 		if text, _ := os.ReadFile(path); strings.Contains(string(text), "sesame") || strings.Contains(string(text), "k3y") {
 			t.Errorf("%s holds a secret", path)

@@ -91,8 +91,9 @@ func (n *Node) Plain() any {
 
 // Parse reads one YAML document.
 func Parse(text []byte) (*Node, error) {
-	tokens := lexer.Tokenize(strings.ReplaceAll(string(text), "\r\n", "\n"))
-	if err := checkDepth(tokens); err != nil {
+	// Without a last line break the lexer drops a tag at the very end.
+	tokens := lexer.Tokenize(strings.ReplaceAll(string(text), "\r\n", "\n") + "\n")
+	if err := checkTokens(tokens); err != nil {
 		return nil, err
 	}
 	file, err := parser.Parse(tokens, 0)
@@ -111,11 +112,13 @@ func Parse(text []byte) (*Node, error) {
 	return nil, fmt.Errorf("line %d: the file holds more than one YAML document", docs[1].Body.GetToken().Position.Line)
 }
 
-func checkDepth(tokens token.Tokens) error {
+func checkTokens(tokens token.Tokens) error {
 	flow := 0
 	var columns []int
 	for _, t := range tokens {
 		switch t.Type {
+		case token.TagType:
+			return fmt.Errorf("line %d: YAML cannot read %q as text: put the value in quotes", t.Position.Line, t.Value)
 		case token.SequenceStartType, token.MappingStartType:
 			flow++
 		case token.SequenceEndType, token.MappingEndType:
@@ -159,8 +162,6 @@ func (a anchors) convert(from ast.Node) (*Node, error) {
 			return nil, n.Errorf("the alias %s has no anchor before it", from)
 		}
 		*n = *value
-	case *ast.TagNode:
-		return nil, n.Errorf("YAML takes %s for a tag: put the value in quotes", from.Start.Value)
 	case *ast.LiteralNode:
 		n.Kind, n.Text, n.Value = Scalar, from.Value.Value, from.Value.Value
 	case *ast.SequenceNode:
