@@ -75,29 +75,44 @@ func prepare(o Options) (*App, error) {
 		return nil, err
 	}
 	if len(o.targets()) == 0 {
-		return nil, hint.Add(errors.New("no app was named"), "Give its URL, such as http://localhost:3000, or set `target:` in rummage.yaml.")
+		return nil, hint.Add(errors.New("no app was named"), "Give its URL, such as http://localhost:3000, or set `target:` in rummage.yaml. For a desktop app, give its command after --.")
 	}
 	a := &App{options: o, vault: secret.NewVault()}
 	for name, value := range o.Secrets {
 		a.vault.Set(name, value)
 	}
-	a.options.takeCredentials(a.vault)
+	if !o.isDesktop() {
+		a.options.takeCredentials(a.vault)
+	}
 	settings := o.Guide
 	settings.Vault, settings.SignedIn, settings.Accounts = a.vault, a.options.Login.Configured(), a.options.Login.Users()
 	var err error
 	if a.oracles, err = oracle.New(o.Oracles, o.NewOracles...); err != nil {
 		return nil, invalid("oracles", err)
 	}
-	web, err := newWeb(&a.options, a.vault)
-	if err != nil {
+	if err := a.chooseClient(settings); err != nil {
 		return nil, a.redact(err)
 	}
-	if a.guide, err = guide.New(settings); err != nil {
-		return nil, a.redact(err)
-	}
-	web.match(slices.Concat(a.guide.Selectors(), o.Identity.Selectors()))
-	a.client = web
 	return a, o.consent()
+}
+
+// chooseClient sets up the guide, and the client that matches its selectors.
+func (a *App) chooseClient(settings guide.Settings) (err error) {
+	o := &a.options
+	if a.guide, err = guide.New(settings); err != nil {
+		return err
+	}
+	selectors := slices.Concat(a.guide.Selectors(), o.Identity.Selectors())
+	if o.isDesktop() {
+		a.client, err = newDesktop(o, a.vault, selectors)
+		return err
+	}
+	web, err := newWeb(o, a.vault)
+	if err == nil {
+		web.match(selectors)
+		a.client = web
+	}
+	return err
 }
 
 // start brings up the app, the client and the store at the same time. After an
@@ -235,6 +250,9 @@ func (a *App) announce(doing string) {
 	effect := "It changes and deletes the app's data."
 	if a.options.ReadOnly {
 		effect = "Write requests are blocked, but a link may still change data."
+	}
+	if a.options.isDesktop() {
+		effect = a.options.Desktop.effect()
 	}
 	a.notice(fmt.Sprintf("%s. %s", doing, effect))
 }

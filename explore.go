@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/rummage-test/rummage/internal/audit"
@@ -95,7 +94,7 @@ func (e *exploration) join(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	target, _, _ := strings.Cut(e.Target(), " ")
+	target := e.vault.Redact(o.targets()[0])
 	e.collector = finding.NewCollector(e.store, finding.Options{Target: target, Origin: o.origin(), NewOracle: e.oracles.NewOracle, Baseline: baseline})
 	if err := e.collector.Load(ctx); err != nil {
 		return err

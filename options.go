@@ -29,6 +29,8 @@ type Options struct {
 	StartTimeout time.Duration `yaml:"start-timeout"`
 	// Reset restores the app's data: a shell command, a URL, or a method and a path.
 	Reset string `yaml:"reset"`
+	// Desktop names a desktop app.
+	Desktop DesktopOptions `yaml:",inline"`
 	// Logs are the app's log files. An error in one is a finding.
 	Logs []string `yaml:"logs" config:"path"`
 

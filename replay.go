@@ -112,7 +112,7 @@ func (r *Replayer) open(ctx context.Context, trace *Trace) error {
 	switch fault := trace.Fault; {
 	case fault.Signature != finding.AnyFault && !r.app.oracles.Watches(fault.Oracle, fault.Signature):
 		return hint.Add(fmt.Errorf("no oracle here looks for this %s fault", fault.Oracle), "Pass the config of the run that found it with --config.")
-	case fault.Oracle == oracle.Log && o.Start == "" && len(o.Logs) == 0:
+	case fault.Oracle == oracle.Log && o.Start == "" && len(o.Logs) == 0 && !o.isDesktop():
 		return hint.Add(errors.New("this fault shows only in the app's log"), "Name the log with `logs:` in the config, or let Rummage run the app with --start.")
 	}
 	return nil
@@ -145,7 +145,7 @@ func (o *Options) origin() map[string]string {
 func (r *Replayer) optionsFor(trace *Trace) (Options, error) {
 	o := r.options
 	if r.Target != "" {
-		o.Target, o.Targets = r.Target, nil
+		o.Target, o.Targets, o.Desktop.Command = r.Target, nil, nil
 	}
 	if size := trace.Origin[originViewport]; size != "" && o.Viewport == (Viewport{}) {
 		if err := o.Viewport.UnmarshalText([]byte(size)); err != nil {
@@ -160,6 +160,8 @@ func (r *Replayer) optionsFor(trace *Trace) (Options, error) {
 	}
 	const remedy = "Name the app with --target URL, or with `target:` in rummage.yaml."
 	switch {
+	case app.IsDesktop(trace.Target):
+		return o, unnamedCommand("a trace", trace.Target)
 	case o.Login.Configured() || len(o.Secrets) > 0:
 		return o, hint.Add(fmt.Errorf("credentials are not sent to an address that comes from a trace (%s)", trace.Target), remedy)
 	case trace.Target == "" || strings.Contains(trace.Target, secret.Mask) || strings.Contains(trace.Target, app.PortPlaceholder) && o.Start == "":

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/outdir"
 	"github.com/rummage-test/rummage/internal/secret"
@@ -34,6 +35,9 @@ func findResumed(ctx context.Context, o *Options) (dir *outdir.Dir, err error) {
 	}
 	if err := run.Store.Close(); err != nil || len(o.targets()) > 0 {
 		return dir, err
+	}
+	if app.IsDesktop(run.Target) {
+		return nil, unnamedCommand("a stored run", run.Target)
 	}
 	// A store is a file that others may have written, so it decides nothing about where secrets go.
 	if o.Login.Configured() || strings.Contains(run.Target, secret.Mask) {

@@ -75,11 +75,14 @@ func (o *Options) Validate() error {
 	if _, err := confine.New("http://localhost", confine.Rules{Allow: o.Allow}); err != nil {
 		return invalid("allow", err)
 	}
-	return cmp.Or(o.validateTargets(), invalid("viewport", o.Viewport.Validate()),
+	return cmp.Or(o.validateDesktop(), o.validateTargets(), invalid("viewport", o.Viewport.Validate()),
 		invalid("identity", o.Identity.Validate()), invalid("strategy-constants", o.Constants.Validate()))
 }
 
 func (o *Options) validateTargets() error {
+	if o.isDesktop() {
+		return nil
+	}
 	key := "target"
 	if len(o.Targets) > 0 {
 		if key = "targets"; o.Target != "" {
@@ -100,6 +103,9 @@ func (o *Options) validateTargets() error {
 
 // targets returns the address of each instance.
 func (o *Options) targets() []string {
+	if o.isDesktop() {
+		return []string{app.DesktopTarget(o.Desktop.Command)}
+	}
 	var targets []string
 	for _, target := range append([]string{o.Target}, o.Targets...) {
 		if target != "" {
@@ -124,17 +130,16 @@ func (o *Options) workers() int {
 
 // consent lets a command act on an app beyond this machine only if a person said so.
 func (o *Options) consent() error {
-	for _, target := range o.targets() {
-		u, err := app.ParseTarget(target)
-		if err != nil || o.Disposable || app.IsLoopback(u.Hostname()) {
-			continue
-		}
+	if o.Disposable {
+		return nil
+	}
+	for _, host := range o.remoteHosts() {
 		risk := "Rummage presses every button, Delete included: it can destroy data, place orders and send mail."
 		if o.ReadOnly {
 			risk = "Rummage follows every link, and even without write requests a link can delete data or send mail."
 		}
-		if o.Confirm == nil || !o.Confirm(fmt.Sprintf("%s is not on this machine.\n%s\nMay its data be lost?", u.Host, risk)) {
-			return hint.Add(fmt.Errorf("%s is not on this machine", u.Host), "%s\nIf it is a test system whose data may be lost, pass --disposable.", risk)
+		if o.Confirm == nil || !o.Confirm(fmt.Sprintf("%s is not on this machine.\n%s\nMay its data be lost?", host, risk)) {
+			return hint.Add(fmt.Errorf("%s is not on this machine", host), "%s\nIf it is a test system whose data may be lost, pass --disposable.", risk)
 		}
 	}
 	return nil

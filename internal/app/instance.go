@@ -37,7 +37,7 @@ type Instance struct {
 // open starts the instance for a slot, or finds it running.
 func open(ctx context.Context, settings Settings, slot int) (*Instance, error) {
 	in := &Instance{Target: settings.Targets[slot%len(settings.Targets)], settings: settings}
-	ownPort := strings.Contains(in.Target, PortPlaceholder)
+	ownPort := strings.Contains(in.Target, PortPlaceholder) && !IsDesktop(in.Target)
 	if ownPort {
 		port, err := freePort()
 		if err != nil {
@@ -54,6 +54,8 @@ func open(ctx context.Context, settings Settings, slot int) (*Instance, error) {
 	}
 	var err error
 	switch {
+	case IsDesktop(in.Target):
+		// Each driver starts a copy of its own.
 	case settings.Start == "":
 		err = reach(ctx, in.Target, settings.Insecure)
 	case slot == 0 || strings.Contains(settings.Start, PortPlaceholder) || ownPort:

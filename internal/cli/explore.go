@@ -20,18 +20,20 @@ const maxPickedSeed = 100_000
 func newExplore(env *Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "explore [URL...]",
-		Short: "Explore a web app and report its faults",
+		Short: "Explore a web or desktop app and report its faults",
 		Long: `Explore the app at URL: click, type and submit, map its states, and report each
 fault with the steps that reproduce it. This changes and deletes the app's data.
 
 Several URLs are instances of one app, and each worker uses one of them.
-Flags override rummage.yaml, which may also give the URL.
+A COMMAND is a Linux desktop app, which runs in a sandbox on a display of its own.
+Flags override rummage.yaml, which may also give the URL or the command.
 
 Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 		Example: `  rummage explore http://localhost:3000
   RUMMAGE_PASSWORD=secret rummage explore http://localhost:3000 --user admin
   rummage explore http://localhost:5173 --start "npm run dev" --time 60s
   rummage explore https://staging.example.com --disposable --rate 5
+  rummage explore -- java -jar app.jar
   rummage explore --resume`,
 		Args: takes(0, math.MaxInt),
 	}
@@ -51,6 +53,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 		}
 		return f.explore(opts, nil)
 	}
+	f.takeCommand()
 	return cmd
 }
 

@@ -29,6 +29,8 @@ type optionFlags struct {
 	configPath string
 	file       *config.File
 	cookies    []string
+	// command is what follows -- on the command line.
+	command []string
 }
 
 // configFlag gives a command --config alone.
@@ -74,10 +76,14 @@ func (f *optionFlags) load(targets ...string) (rummage.Options, error) {
 	}
 	o := f.opts
 	switch {
+	case len(f.command) > 0 && len(targets) > 0:
+		return o, usageError(f.cmd, errors.New("give a URL or a command, not both"))
+	case len(f.command) > 0:
+		o.Target, o.Targets, o.Desktop.Command, o.Desktop.CommandDir = "", nil, f.command, "."
 	case len(targets) > 1:
-		o.Target, o.Targets = "", targets
+		o.Target, o.Targets, o.Desktop.Command = "", targets, nil
 	case len(targets) == 1 && targets[0] != "":
-		o.Target, o.Targets = targets[0], nil
+		o.Target, o.Targets, o.Desktop.Command = targets[0], nil, nil
 	}
 	if err := f.addCredentials(&o); err != nil {
 		return o, err

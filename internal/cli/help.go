@@ -25,6 +25,7 @@ var flagGroups = []struct {
 	{"Login", []string{"user", "cookie", "session"}},
 	{"Safety", []string{"disposable", "read-only", "allow", "offline", "rate", "insecure"}},
 	{"Browser", []string{"headed", "browser", "no-sandbox", "viewport", "locale"}},
+	{"Desktop", []string{"readable", "writable", "server", "uncontained"}},
 	{"Other", nil},
 }
 

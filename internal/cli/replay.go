@@ -71,6 +71,7 @@ Exit codes: 0 every fault is gone, 1 one is still there, 2 a trace could not be 
 		defer func() { _ = r.replayer.Close() }() // The verdicts stand either way.
 		return r.run(cmd.Context(), files)
 	}
+	f.takeCommand()
 	return cmd
 }
 

@@ -44,6 +44,7 @@ Exit codes: 0 the trace shows its fault, shortened or not; 2 it does not, or cou
 		replayer.Target = target
 		return env.shrink(cmd.Context(), replayer, trace, cmp.Or(out, args[0]), limit)
 	}
+	f.takeCommand()
 	return cmd
 }
 

@@ -49,5 +49,6 @@ reason if it is left alone. A screenshot shows the same numbers. No control is u
 		fmt.Fprintf(env.Stdout, "The picture is in %s\n", path)
 		return nil
 	}
+	f.takeCommand()
 	return cmd
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/oracle"
@@ -54,7 +55,7 @@ func (s *script) finish() []byte {
 // browser cannot see the fault.
 func Test(f *finding.Finding) []byte {
 	check, ok := assertionFor(f)
-	if !ok || slices.ContainsFunc(f.Trace.Steps, func(s finding.Step) bool { return s.Payload != nil }) {
+	if !ok || app.IsDesktop(f.Trace.Target) || slices.ContainsFunc(f.Trace.Steps, func(s finding.Step) bool { return s.Payload != nil }) {
 		return nil
 	}
 	s := newScript(f.Trace.Target)

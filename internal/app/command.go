@@ -1,0 +1,29 @@
+package app
+
+import (
+	"regexp"
+	"strings"
+)
+
+// desktopScheme starts the target of an app that is a command, not an address.
+const desktopScheme = "desktop:"
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+// DesktopTarget returns the target that stands for a command. It is for people
+// to read, and is never run.
+func DesktopTarget(command []string) string {
+	words := make([]string, len(command))
+	for i, word := range command {
+		if words[i] = word; !plainWord.MatchString(word) {
+			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+		}
+	}
+	return desktopScheme + " " + strings.Join(words, " ")
+}
+
+// IsDesktop reports whether a target stands for a command.
+func IsDesktop(target string) bool { return strings.HasPrefix(target, desktopScheme+" ") }
+
+// CommandOf returns the command in a desktop app's target, as a shell would take it.
+func CommandOf(target string) string { return strings.TrimPrefix(target, desktopScheme+" ") }
