@@ -79,6 +79,15 @@ func wrote(outcome ui.Outcome) bool {
 	})
 }
 
+func unlinkable(outcome ui.Outcome) bool {
+	for _, e := range slices.Backward(outcome.Events) {
+		if x := e.Exchange; e.Kind == ui.Response && x != nil && x.Resource == "document" {
+			return x.Writes() && x.Status/100 != 3 || outcome.Observation.Status >= 400
+		}
+	}
+	return false
+}
+
 func rejected(obs *ui.Observation) bool {
 	return slices.ContainsFunc(obs.Forms, func(f ui.Form) bool { return f.Rejected })
 }

@@ -231,7 +231,7 @@ func jump(p model.Place, at extend.Pair, choice extend.Choice) (move, error) {
 	if choice.Expect != nil {
 		aim.State = *choice.Expect
 	}
-	hash, location := p.Sighting(aim)
+	hash, location := p.Entrance(aim)
 	if hash == "" {
 		return restart, nil
 	}

@@ -29,7 +29,7 @@ func (w *worker) record(ctx context.Context, m move, outcome ui.Outcome, missed 
 		StepID: model.StepID{Worker: w.number, Seq: w.steps}, At: time.Now().UnixMilli(),
 		From: before.hash, To: w.here.hash, Widget: m.offer.Widget, Verb: m.offer.Verb, Variant: m.offer.Variant,
 		Toward: m.toward, Micros: took.Microseconds(), First: m.first, Missed: missed,
-		Wrote: wrote(outcome), Asked: outcome.Has(ui.Question), Astray: outcome.Has(ui.Relogin),
+		Wrote: wrote(outcome), Asked: outcome.Has(ui.Question), Unlinkable: unlinkable(outcome), Astray: outcome.Has(ui.Relogin),
 	}
 	if !step.Asked {
 		m.action.Reply = ""

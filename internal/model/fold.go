@@ -73,7 +73,8 @@ func arrive(s *step, n int) {
 	if s.Verb == ui.Restart {
 		to.starts += n
 	}
-	if !s.to.layered && (s.from == nil || s.from.location != s.to.location) {
+	if !s.to.layered && !s.Unlinkable && (s.from == nil || s.from.location != s.to.location) {
+		s.to.view.entrance, to.entrance = s.to, s.to
 		to.addressed += n
 		to.weighJumps()
 	}
@@ -100,9 +101,6 @@ func (g *graph) refer(o *observation, n int) {
 	}
 	v, s := o.view, o.view.state
 	v.refs += n
-	if n > 0 {
-		v.latest = o
-	}
 	switch {
 	case n > 0 && v.refs == 1:
 		if s.views = append(s.views, v); len(s.views) == 1 {

@@ -108,7 +108,10 @@ func (m *Model) ways() func(*state) []Past {
 		}
 		hops := search.Way(s.number)
 		first := g.states[hops[0].To]
-		way := []Past{{Action: ui.Action{Verb: ui.Restart}, To: first.id, Location: first.views[0].latest.location}}
+		way := []Past{{Action: ui.Action{Verb: ui.Restart}, To: first.id}}
+		if first.entrance != nil {
+			way[0].Location = first.entrance.location
+		}
 		for _, hop := range hops[1:] {
 			way = append(way, g.sample(hop))
 		}

@@ -1,6 +1,8 @@
 package model
 
 import (
+	"cmp"
+
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/offer"
 )
@@ -72,18 +74,18 @@ func (p Place) Novelty() (newState bool, newControls int) {
 	return len(v.state.views) == 0, newControls
 }
 
-// Sighting returns the latest observation that offered a pair, or else any of its
-// state, and its location. Both are empty for a state that a rule has emptied.
-func (p Place) Sighting(target extend.Pair) (hash, location string) {
+// Entrance returns an observation whose location opens a pair's state, if possible
+// one that offers the pair. Both results are empty if there is none.
+func (p Place) Entrance(target extend.Pair) (hash, location string) {
 	s := p.model.graph.states[target.State]
-	if len(s.views) == 0 {
+	o := s.entrance
+	if at, has := s.index[target.Class]; has && s.pairs[at].view != nil {
+		o = cmp.Or(s.pairs[at].view.entrance, o)
+	}
+	if o == nil {
 		return "", ""
 	}
-	v := s.views[len(s.views)-1]
-	if at, has := s.index[target.Class]; has && s.pairs[at].view != nil {
-		v = s.pairs[at].view
-	}
-	return v.latest.hash, v.latest.location
+	return o.hash, o.location
 }
 
 // Precedent returns the Instance of a widget by which a class has led from here to a state.

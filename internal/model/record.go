@@ -39,6 +39,9 @@ type Step struct {
 	// Wrote is set if the app's data changed, and Asked if it raised a question.
 	Wrote bool `json:"wrote,omitzero"`
 	Asked bool `json:"asked,omitzero"`
+	// Unlinkable is set if opening To's location would not show it: it is the
+	// answer to a form post, or an error.
+	Unlinkable bool `json:"unlinkable,omitzero"`
 	// Astray is set if To is not where the action leads, as after a new login.
 	Astray bool `json:"astray,omitzero"`
 	// Action is a ui.Action. Folding does not need it, so it is decoded on demand.

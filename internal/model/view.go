@@ -34,8 +34,9 @@ type view struct {
 	classes []extend.ClassID
 
 	// refs counts the ends of steps that name the view.
-	refs   int
-	latest *observation
+	refs int
+	// entrance is the latest observation that was reached by its location, if any.
+	entrance *observation
 }
 
 // A viewOffer stands for the like offers of all widgets with one control.
