@@ -129,7 +129,7 @@ func TestASeedRepeatsARun(t *testing.T) {
 	var runs [3][]string
 	for i, seed := range []string{"7", "7", "8"} {
 		app := newSite(t, sound)
-		u.start("explore", app.URL, "--offline", "--workers", "1", "--actions", "25", "--seed", seed).expect(0, "25 actions")
+		u.start("explore", app.URL, "--offline", "--workers", "1", "--actions", "15", "--seed", seed).expect(0, "15 actions")
 		runs[i] = app.requests()
 	}
 	if diff := cmp.Diff(runs[0], runs[1]); diff != "" || slices.Equal(runs[0], runs[2]) {

@@ -22,7 +22,7 @@ import (
 )
 
 // patience bounds a wait that a loaded machine may stretch.
-const patience = 90 * time.Second
+const patience = 60 * time.Second
 
 // TestMain makes the test binary the command, so that the tests run real processes.
 func TestMain(m *testing.M) {
@@ -117,7 +117,9 @@ func (u *user) processes() (found []string) {
 	for _, dir := range must(filepath.Glob("/proc/[0-9]*")) {
 		environ, _ := os.ReadFile(dir + "/environ")
 		args, _ := os.ReadFile(dir + "/cmdline")
-		if bytes.Contains(environ, []byte(u.tmp+"\x00")) || bytes.Contains(args, []byte(u.tmp+"/")) {
+		// A browser's helpers write over their environment, but keep their folder.
+		folder, _ := os.Readlink(dir + "/cwd")
+		if folder == u.dir || bytes.Contains(environ, []byte(u.tmp+"\x00")) || bytes.Contains(args, []byte(u.tmp+"/")) {
 			found = append(found, strings.ReplaceAll(string(args), "\x00", " "))
 		}
 	}

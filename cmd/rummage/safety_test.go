@@ -48,7 +48,8 @@ func leakyApp(t *testing.T, password, session, logFile string) *httptest.Server 
 		case "/logout":
 			t.Error("the run logged out")
 		case "/api":
-			must(0, os.WriteFile(logFile, []byte("Error: query failed for "+both+"\n    at db.js:1:1\n"), 0o600))
+			log := must(os.OpenFile(logFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
+			must(must(log.WriteString("Error: query failed for "+both+"\n    at db.js:1:1\n")), log.Close())
 			http.Error(w, string(must(json.Marshal(both))), http.StatusInternalServerError)
 		default:
 			fmt.Fprintf(w, `<title>%[1]s</title><h1>Hello %[1]s</h1><a href="/logout">Log out</a>
@@ -96,7 +97,7 @@ func TestSecretsAppearNowhere(t *testing.T) {
 	password, session, cookie, token := `p&"<`+cores[0]+` /+`, cores[1], cores[2], cores[3]
 	app := leakyApp(t, password, session, filepath.Join(u.dir, "app.log"))
 	u.write("rummage.yaml", "logs: app.log")
-	flags := []string{"--user", "ann", "--cookie", "extra=" + cookie, "--actions", "12"}
+	flags := []string{"--user", "ann", "--cookie", "extra=" + cookie, "--stop-at-complete"}
 
 	u.env = []string{"RUMMAGE_PASSWORD=wrong" + cores[0]}
 	output := u.explore(app.URL, "out/refused", flags...).expect(2, "cannot log in as ann")
