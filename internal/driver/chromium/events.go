@@ -255,10 +255,7 @@ func readBody(ctx context.Context, call *devtools.Call) string {
 	}
 	ctx, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	var body struct {
-		Text    string `json:"body"`
-		Encoded bool   `json:"base64Encoded"`
-	}
+	var body responseBody
 	if call.Wait(ctx, &body) != nil || !body.Encoded {
 		return body.Text
 	}

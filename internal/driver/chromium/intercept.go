@@ -26,6 +26,10 @@ var blankPage = args{
 }
 
 func (t *target) onRequestPaused(e *fetch.EventRequestPaused) {
+	if e.ResponseStatusCode != 0 || e.ResponseErrorReason != "" {
+		t.onAssetResponse(e)
+		return
+	}
 	b := t.browsing
 	u, err := parseAddress(e.Request.URL)
 	if err != nil {
@@ -53,15 +57,28 @@ func (t *target) onRequestPaused(e *fetch.EventRequestPaused) {
 			if b.browser.resolver.IsPrivate(u.Hostname()) {
 				b.update(func() { t.refuse(e, confine.WithRemedy(confine.Private, u)) })
 			} else {
-				t.Send("Fetch.continueRequest", args{"requestId": e.RequestID})
+				t.permit(e, false)
 			}
 		}()
-	case len(b.headers) > 0 && b.policy.IsTarget(u):
-		// The browser drops these at a redirect, and asks again.
-		t.Send("Fetch.continueRequest", args{"requestId": e.RequestID, "headers": b.withOwnHeaders(e.Request.Headers)})
 	default:
-		t.Send("Fetch.continueRequest", args{"requestId": e.RequestID})
+		t.permit(e, b.policy.IsTarget(u))
 	}
+}
+
+func (t *target) permit(e *fetch.EventRequestPaused, toTarget bool) {
+	b, orders := t.browsing, args{"requestId": e.RequestID}
+	if b.isAsset(e) {
+		if answer := b.assets.get(e.Request.URL); answer != nil {
+			t.Send("Fetch.fulfillRequest", with(answer, "requestId", e.RequestID))
+			return
+		}
+		orders["interceptResponse"] = true
+	}
+	if toTarget && len(b.headers) > 0 {
+		// The browser drops these at a redirect, and asks again.
+		orders["headers"] = b.withOwnHeaders(e.Request.Headers)
+	}
+	t.Send("Fetch.continueRequest", orders)
 }
 
 func with(base args, name string, value any) args {

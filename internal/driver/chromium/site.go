@@ -35,6 +35,7 @@ type site struct {
 	basicAuth *BasicAuth
 	portless  *strings.Replacer
 	loggingIn atomic.Bool
+	assets    assetCache
 }
 
 func newSite(b *Browser, tab Tab) (*site, error) {

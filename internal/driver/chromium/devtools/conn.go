@@ -188,7 +188,13 @@ func (c *Call) Wait(ctx context.Context, result any) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-c.done:
+		return c.Result(result)
 	}
+}
+
+// Result is Wait with no limit but the life of the session.
+func (c *Call) Result(result any) error {
+	<-c.done
 	if c.err != nil || result == nil {
 		return c.err
 	}
