@@ -283,10 +283,19 @@ func (j *journal) addScreenshot(hash string, picture []byte) {
 
 // Screenshot returns a JPEG of a state, or nil if none was taken.
 func (j *journal) Screenshot(ctx context.Context, state model.State) ([]byte, error) {
-	for _, hash := range state.Observations {
-		if _, has := j.pictured.Load(hash); has {
-			return j.store.Blob(ctx, screenshotKey(hash))
-		}
+	if key := j.PictureKey(state.Observations); key != "" {
+		return j.store.Blob(ctx, key)
 	}
 	return nil, nil
+}
+
+// PictureKey returns the store's key for a screenshot of one of the observations,
+// or "" if none was taken.
+func (j *journal) PictureKey(observations []string) string {
+	for _, hash := range observations {
+		if _, has := j.pictured.Load(hash); has {
+			return screenshotKey(hash)
+		}
+	}
+	return ""
 }

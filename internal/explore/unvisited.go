@@ -28,9 +28,12 @@ type Leftover struct {
 }
 
 // Unvisited lists the actions that were never tried, and why.
-func (r *Run) Unvisited() []Leftover {
+func (r *Run) Unvisited() []Leftover { return r.UnvisitedIn(r.model.States()...) }
+
+// UnvisitedIn is Unvisited for some of the model's states.
+func (r *Run) UnvisitedIn(states ...model.State) []Leftover {
 	var left []Leftover
-	for _, s := range r.model.States() {
+	for _, s := range states {
 		for _, a := range s.Actions {
 			l := Leftover{State: s.ID, Location: s.Location, Action: a.Name, Detail: a.Filtered}
 			switch {

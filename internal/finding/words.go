@@ -172,12 +172,16 @@ func (f *Finding) Describe(dir string) string {
 	if f.Why != "" && f.Hits == 0 {
 		lines = append(lines, "Replay:   "+f.Why)
 	}
-	file := ShellWord(filepath.Join(dir, filepath.FromSlash(f.TracePath())))
-	lines = append(lines, "$ rummage replay "+file)
+	lines = append(lines, "$ "+f.Command("replay", dir))
 	if f.Hits > 0 && !f.Shrunk && len(words) > 1 {
-		lines = append(lines, "$ rummage shrink "+file)
+		lines = append(lines, "$ "+f.Command("shrink", dir))
 	}
 	return strings.Join(lines, "\n")
+}
+
+// Command returns the shell command that gives the finding's trace to one of Rummage's commands.
+func (f *Finding) Command(name, dir string) string {
+	return "rummage " + name + " " + ShellWord(filepath.Join(dir, filepath.FromSlash(f.TracePath())))
 }
 
 // Lines returns the evidence apart from its message, for a terminal.

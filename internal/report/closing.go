@@ -25,6 +25,14 @@ var stopReasons = map[string]string{
 	"finding":     "of a finding, as --fail-fast asks",
 }
 
+// Stopped says why the run ended, in words that follow "because".
+func (s *Summary) Stopped() string {
+	if w := s.Walk; w != nil {
+		return cmp.Or(walkStops[w.Stop], stopReasons[w.Stop], w.Stop)
+	}
+	return cmp.Or(stopReasons[s.StopReason], s.StopReason)
+}
+
 // Closing is what a person reads when a run has ended. The verdict comes last,
 // where it stays on the screen. dir is the run's folder, if it has one.
 func Closing(s *Summary, dir string) string {
@@ -53,7 +61,7 @@ func writeExplored(b *strings.Builder, s *Summary) {
 	fmt.Fprintf(b, "\n  %s, %s, %s\n", actions(s), Count(s.States, "state"), Count(s.Transitions, "transition"))
 	writeUnvisited(b, s.UnvisitedReasons)
 	if s.StopReason != "" {
-		fmt.Fprintf(b, "  Stopped because %s.\n", cmp.Or(stopReasons[s.StopReason], s.StopReason))
+		fmt.Fprintf(b, "  Stopped because %s.\n", s.Stopped())
 	}
 }
 

@@ -116,7 +116,7 @@ func writeWalk(b *strings.Builder, s *Summary) {
 	if len(w.Stops) > 1 {
 		fmt.Fprintf(b, "  Players' stops: %s\n", tally(w.Stops))
 	}
-	reason := cmp.Or(walkStops[w.Stop], stopReasons[w.Stop], w.Stop)
+	reason := s.Stopped()
 	if w.Stop == "coverage" && slices.ContainsFunc(w.Transitions, func(t Traversals) bool { return t.Taken == 0 && t.Faults > 0 }) {
 		reason += ", counting the transitions that only showed faults"
 	}

@@ -7,9 +7,10 @@ package page
 
 import (
 	"embed"
-	"regexp"
 	"strings"
 	"sync"
+
+	"github.com/rummage-test/rummage/internal/jsbundle"
 )
 
 // URL names the script in stack traces.
@@ -25,11 +26,6 @@ var order = strings.Fields(`builtins work clock io listeners changes hover tree 
 // pinned are the globals that the script keeps, whatever the app puts in their place.
 const pinned = "Array,Boolean,Event,JSON,Map,Math,Number,Object,Promise,Proxy,Reflect,Set,String,URL,WeakMap,WeakSet,getComputedStyle"
 
-var (
-	moduleSyntax = regexp.MustCompile(`(?m)^import [^;]*;|^export `)
-	comments     = regexp.MustCompile(`(?m)^\s*(?://.*|/\*\*(?:[^*]|\*[^/])*\*/)$`)
-)
-
 // Script returns the modules as one classic script. With fastClock, the page's
 // clocks keep up with the timers that are fired early.
 func Script(fastClock bool) string {
@@ -40,14 +36,4 @@ func Script(fastClock bool) string {
 	return "((" + pinned + `) => { "use strict"; if (window.__rummage) return;` + joined() + start + "})(" + pinned + ");\n//# sourceURL=" + URL
 }
 
-var joined = sync.OnceValue(func() string {
-	var script strings.Builder
-	for _, name := range order {
-		source, err := files.ReadFile(name + ".js")
-		if err != nil {
-			panic(err)
-		}
-		script.Write(comments.ReplaceAll(moduleSyntax.ReplaceAll(source, nil), nil))
-	}
-	return script.String()
-})
+var joined = sync.OnceValue(func() string { return jsbundle.Join(files, order) })
