@@ -115,6 +115,11 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 	o := &e.options
 	ctx, giveUp := context.WithCancelCause(ctx)
 	defer giveUp(nil)
+	stopWatching, err := e.watch()
+	if err != nil {
+		return "", err
+	}
+	defer stopWatching()
 	config := explore.Config{
 		Workers: o.workers(), Seed: o.Seed, Actions: o.Actions, StopAtComplete: o.StopAtComplete,
 		Sequences: o.Sequences, SequenceActions: o.SequenceActions, NewStrategy: o.NewStrategy, Guide: e.guide,

@@ -60,6 +60,8 @@ type Options struct {
 	Out string `yaml:"out" config:"path"`
 	// Resume continues the run in Out, or the latest one in rummage-out.
 	Resume bool `yaml:"-"`
+	// Watch serves the report on loopback while the run goes on. Notice gets its address.
+	Watch bool `yaml:"-"`
 	// Store is a postgres:// URL or an SQLite file through which processes share a run.
 	Store string `yaml:"store"`
 	// Run is the run's name in the store.
@@ -117,6 +119,8 @@ type Options struct {
 	Notice func(line string) `yaml:"-"`
 	// Progress is called several times a second while the run goes on.
 	Progress func(Progress) `yaml:"-"`
+	// ReplayFlags returns what to add to the commands that replay the findings on a target.
+	ReplayFlags func(target string) string `yaml:"-"`
 
 	// byHand is set while a person signs in.
 	byHand bool

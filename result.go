@@ -48,6 +48,7 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 	s := &result.Summary
 	s.Strategy, s.Seed, s.Workers, s.StopReason = o.strategyName(), o.Seed, o.workers(), reason
 	s.Actions, s.Blocked = e.run.Progress().Actions, e.audit.Blocked()
+	s.ReplayFlags = o.replayFlags(s.Target)
 	if failure != nil {
 		s.StopReason, s.Problems = explore.StopTargetLost, []string{e.vault.Redact(failure.Error())}
 	} else {
@@ -57,7 +58,7 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 	written := e.collector.Write(ctx, e.dir.Path, o.Policy, e.redact(failure))
 	written = cmp.Or(written, playwright.Save(e.dir.Path, e.collector.Findings()))
 	s.Seconds = math.Round(time.Since(e.began).Seconds()*10) / 10
-	return result, cmp.Or(s.Write(e.dir.Path), failure, written)
+	return result, cmp.Or(s.Write(e.dir.Path), failure, written, e.writeReport(ctx, result, e.run, e.collector))
 }
 
 // problems says why a run that ended in good order cannot pass.

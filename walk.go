@@ -216,7 +216,7 @@ func (w *walking) conclude(ctx context.Context, failure error) (*Result, error) 
 	s.Seconds = math.Round(time.Since(w.began).Seconds()*10) / 10
 	drawn := w.draw(context.WithoutCancel(ctx), walked)
 	s.StoreWalk(w.store, w.process)
-	return result, cmp.Or(s.Write(w.dir.Path), failure, written, drawn)
+	return result, cmp.Or(s.Write(w.dir.Path), failure, written, drawn, w.writeReport(ctx, result, nil, w.collector))
 }
 
 // draw draws the coverage on the chart.

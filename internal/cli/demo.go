@@ -61,6 +61,9 @@ func newDemo(env *Env) *cobra.Command {
 			return nil
 		}
 		return f.explore(opts, func(result *rummage.Result) string {
+			if cmd.Context().Err() == nil {
+				env.showReport(result.Dir)
+			}
 			return demoEpilogue(result, listener.Addr().(*net.TCPAddr).Port)
 		})
 	}

@@ -61,6 +61,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 func (f *optionFlags) runFlags(defaultTime time.Duration) {
 	f.budgetFlags(defaultTime)
 	flags, o := f.cmd.Flags(), &f.opts
+	flags.BoolVar(&o.Watch, "watch", false, "serve the report on this machine while the run goes on")
 	flags.BoolVar(&o.StopAtComplete, "stop-at-complete", false, "stop when nothing is left to try")
 	flags.Var(countFlag{&o.Workers}, "workers", "explore with `N` workers at once (default one a core, from 2 to 8)")
 	flags.StringVar(&o.Strategy, "strategy", "", "choose actions by `NAME`: "+strings.Join(strategy.Names(), ", ")+" (default "+strategy.Default+")")
@@ -94,13 +95,13 @@ func (f *optionFlags) explore(opts rummage.Options, epilogue func(*rummage.Resul
 	e := f.env
 	display := e.display()
 	opts.Progress = display.Show
+	opts.ReplayFlags = func(target string) string { return f.replayFlags(target, &opts) }
 	result, err := rummage.Explore(f.cmd.Context(), opts)
 	display.Clear()
 	if err = f.locate(err); result == nil {
 		return err
 	}
 	if result.Actions > 0 || len(result.Findings) > 0 {
-		f.completeCommands(&result.Summary, &opts)
 		e.printResults(report.Closing(&result.Summary, result.Dir))
 		if epilogue != nil {
 			e.printResults(epilogue(result))

@@ -21,7 +21,7 @@ var flagGroups = []struct {
 }{
 	{"Chart", []string{"bindings", "machine", "from", "target", "players", "until", "order", "generator", "suite"}},
 	{"Run", []string{"config", "start", "time", "actions", "sequences", "sequence-actions", "stop-at-complete", "workers", "strategy", "seed"}},
-	{"Results", []string{"out", "resume", "store", "run", "baseline", "fail-fast", "fail-on"}},
+	{"Results", []string{"out", "watch", "resume", "store", "run", "baseline", "fail-fast", "fail-on"}},
 	{"Login", []string{"user", "cookie", "session"}},
 	{"Safety", []string{"disposable", "read-only", "allow", "offline", "rate", "insecure"}},
 	{"Browser", []string{"headed", "browser", "no-sandbox", "viewport", "locale"}},

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -17,17 +18,20 @@ import (
 	"github.com/rummage-test/rummage/internal/outdir"
 	"github.com/rummage-test/rummage/internal/playwright"
 	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/report/html"
 	"github.com/rummage-test/rummage/internal/stored"
 )
 
 func newReport(env *Env) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report [DIR]",
-		Short: "Show a stored run, its states and what separates them",
+		Short: "Build the report of a stored run, or show its states",
 		Long: `Show the run in DIR, in --store, or else the latest one in rummage-out. The app
 is not needed. With --config, the run is folded again under that file's identity.
 
-A run from --store, or one that was killed, gets its summary and traces written.`,
+It writes report.html again. A run from --store, or one that was killed, gets its
+summary and traces written too. At a terminal, a fleet that is still at work is
+served live instead, as with --watch.`,
 		Example: `  rummage report
   rummage report --store postgres://db/rummage --run nightly --out nightly
   rummage report out --states
@@ -39,7 +43,8 @@ A run from --store, or one that was killed, gets its summary and traces written.
 	f := env.storedFlags(cmd)
 	list := cmd.Flags().Bool("states", false, "list the states")
 	ids := cmd.Flags().StringSlice("state", nil, "show the state whose id starts with `ID`; given twice, what separates the two")
-	out := cmd.Flags().String("out", "", "write the summary and the traces to `DIR`")
+	watch := cmd.Flags().Bool("watch", false, "serve the report on this machine, and keep it up to date")
+	out := cmd.Flags().String("out", "", "write the report, the summary and the traces to `DIR`")
 	cmd.Flags().StringVar(&f.opts.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(*ids) > 2 {
@@ -62,6 +67,8 @@ A run from --store, or one that was killed, gets its summary and traces written.
 			text, err = r.describeState((*ids)[0])
 		case *list:
 			text = report.States(m.States())
+		case *watch || r.dir == "" && *out == "" && env.attended() && r.busy(cmd.Context()):
+			return env.watchRun(cmd.Context(), r)
 		default:
 			return env.showRun(cmd.Context(), r, *out)
 		}
@@ -151,7 +158,10 @@ func (r *storedRun) describeState(id string) (string, error) {
 	return report.State(&states[0], reasons), nil
 }
 
-// showRun prints a run's results, and writes them to out or to a folder that lacks them.
+// Graphviz needs less than this for 5,000 states.
+const layoutTime = 5 * time.Second
+
+// showRun prints a run's results and builds its report. It writes the results to out or to a folder that lacks them.
 func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 	var own report.Summary
 	dir, missing := r.dir, out != "" || r.dir == ""
@@ -173,6 +183,7 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 	s := report.Summarize(r.Target, r.run, r.findings.Findings(), r.policy, dir)
 	s.Strategy, s.Seed, s.Workers, s.Seconds = own.Strategy, own.Seed, own.Workers, own.Seconds
 	s.StopReason, s.Blocked, s.Problems = own.StopReason, own.Blocked, own.Problems
+	s.ReplayFlags = own.ReplayFlags
 	if own.Format != 0 {
 		s.Actions = own.Actions
 	} else if s.Actions == 0 {
@@ -186,6 +197,9 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 		if err := errors.Join(r.findings.Write(ctx, dir, r.policy, trouble), playwright.Save(dir, r.findings.Findings()), s.Write(dir)); err != nil {
 			return err
 		}
+	}
+	if err := html.Write(ctx, html.Source{Store: r.Store, Run: r.run, Summary: &s, Findings: r.findings.Findings(), Dir: dir, LayoutTime: layoutTime}); err != nil {
+		return err
 	}
 	e.printResults(report.Closing(&s, dir))
 	return e.verdict(&s, trouble)

@@ -38,8 +38,8 @@ var replayNeeds = []string{
 	"config", "start", "user", "cookie", "session", "allow", "offline", "disposable", "read-only", "insecure", "browser", "no-sandbox", "viewport", "locale",
 }
 
-// completeCommands adds the run's flags to the commands in its findings, so that they work as printed.
-func (f *optionFlags) completeCommands(s *rummage.Summary, o *rummage.Options) {
+// replayFlags returns the run's flags for the commands in its findings, so that they work as printed.
+func (f *optionFlags) replayFlags(target string, o *rummage.Options) string {
 	vault := secret.NewVault()
 	vault.Hide(o.Login.Password)
 	for _, value := range o.Secrets {
@@ -51,7 +51,7 @@ func (f *optionFlags) completeCommands(s *rummage.Summary, o *rummage.Options) {
 	}
 	// A replay sends credentials to no target that it read from a trace.
 	if f.cmd.Flags().NArg() > 0 && (o.Login.Configured() || o.Start+o.Reset != "" || f.file != nil) {
-		add("target", s.Target)
+		add("target", target)
 	}
 	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
 		list, isList := flag.Value.(pflag.SliceValue)
@@ -70,13 +70,5 @@ func (f *optionFlags) completeCommands(s *rummage.Summary, o *rummage.Options) {
 			suffix.WriteString(" --" + flag.Name)
 		}
 	})
-	for i := range s.Findings {
-		lines := strings.Split(s.Findings[i].Description, "\n")
-		for j, line := range lines {
-			if strings.HasPrefix(line, "$ rummage ") {
-				lines[j] += suffix.String()
-			}
-		}
-		s.Findings[i].Description = strings.Join(lines, "\n")
-	}
+	return suffix.String()
 }

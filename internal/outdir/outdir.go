@@ -24,7 +24,7 @@ const (
 )
 
 // written are the names that a run writes, or would write over.
-var written = []string{marker, StoreFile, report.SummaryFile, "findings", "junit.xml", "findings.sarif", "report.html"}
+var written = []string{marker, StoreFile, report.SummaryFile, "findings", "junit.xml", "findings.sarif", report.PageFile}
 
 // A Dir is a run's folder.
 type Dir struct {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -38,7 +39,7 @@ func (s *Summary) Stopped() string {
 func Closing(s *Summary, dir string) string {
 	var b strings.Builder
 	for i := range s.Findings[:min(len(s.Findings), maxDescribed)] {
-		writeFinding(&b, &s.Findings[i])
+		writeFinding(&b, &s.Findings[i], s.ReplayFlags)
 	}
 	writeBlocked(&b, s.Blocked)
 	if s.Walk != nil {
@@ -48,6 +49,7 @@ func Closing(s *Summary, dir string) string {
 	}
 	if dir != "" {
 		fmt.Fprintf(&b, "  Results are in %s\n", note(Text(dir)))
+		fmt.Fprintf(&b, "  The report is %s\n", note(Text(filepath.Join(dir, PageFile))))
 	}
 	writeVerdict(&b, s)
 	return b.String()
@@ -65,7 +67,7 @@ func writeExplored(b *strings.Builder, s *Summary) {
 	}
 }
 
-func writeFinding(b *strings.Builder, f *Finding) {
+func writeFinding(b *strings.Builder, f *Finding, replayFlags string) {
 	mark := bad("✗")
 	if !f.Fails {
 		mark = warn("!")
@@ -74,7 +76,7 @@ func writeFinding(b *strings.Builder, f *Finding) {
 	fmt.Fprintf(b, "  %s\n", faint(Line(fmt.Sprintf("%s at %s; seen %s; %s", f.Oracle, Line(f.URL, lineWidth), Count(f.Count, "time"), f.Reliability), 3*lineWidth)))
 	for line := range strings.SplitSeq(Text(f.Description), "\n") {
 		if strings.HasPrefix(line, "$ ") {
-			line = note(line)
+			line = note(line + Text(replayFlags))
 		}
 		fmt.Fprintf(b, "    %s\n", line)
 	}

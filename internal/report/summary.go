@@ -15,6 +15,8 @@ import (
 const (
 	// SummaryFile is the summary's name in a run's folder.
 	SummaryFile = "summary.json"
+	// PageFile is the name there of the report for a browser.
+	PageFile = "report.html"
 	// Format is the version of the summary's layout.
 	Format = 1
 	// Holds tens of thousands of findings.
@@ -44,6 +46,8 @@ type Summary struct {
 	Blocked          []Blocked      `json:"blocked,omitempty"`
 	// Problems say why the run did not test what it should have, each with its remedy.
 	Problems []string `json:"problems,omitempty"`
+	// ReplayFlags is what a replay needs on its command line, with a space in front.
+	ReplayFlags string `json:"replay_flags,omitempty"`
 	// Walk is set for a run against a chart.
 	Walk *Walk `json:"walk,omitempty"`
 }

@@ -1,0 +1,250 @@
+package html
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/model"
+	"github.com/rummage-test/rummage/internal/report/layout"
+)
+
+// An atlas is the model, laid out.
+type atlas struct {
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+	// Card is a state's width and height.
+	Card   [2]int  `json:"card"`
+	Groups []group `json:"groups"`
+	// States are in the order of their distance from the start.
+	States []place `json:"states"`
+	// Edges has three numbers for each pair of states that an action joins: from, to and an edgeKind.
+	Edges []int32 `json:"edges"`
+}
+
+// A group holds the states of one route.
+type group struct {
+	Route string `json:"route"`
+	Box   [4]int `json:"box"`
+}
+
+type place struct {
+	ID       string `json:"id"`
+	Title    string `json:"title"`
+	Location string `json:"location"`
+	Layer    string `json:"layer,omitzero"`
+	Group    int    `json:"group"`
+	X        int    `json:"x"`
+	Y        int    `json:"y"`
+	Picture  string `json:"picture,omitzero"`
+	Visits   int    `json:"visits"`
+	Start    bool   `json:"start,omitzero"`
+	// Parent is the state before it on the shortest way, or -1, and Via the step from there.
+	Parent int    `json:"parent"`
+	Via    string `json:"via,omitzero"`
+	// Faults are indexes of findings, and Forks counts the actions with several outcomes.
+	Faults []int `json:"faults"`
+	Forks  int   `json:"forks"`
+}
+
+type edgeKind = int32
+
+// The kinds of edge. Where several actions join two states, the highest holds.
+const (
+	plainEdge edgeKind = iota
+	wayEdge
+	forkEdge
+	faultEdge
+)
+
+// detail is what the page shows of a state once it is chosen.
+type detail struct {
+	Facts   []string `json:"facts"`
+	Actions []deed   `json:"actions"`
+}
+
+type deed struct {
+	Name string `json:"name"`
+	// To has a state's index and a count for each outcome.
+	To    [][2]int `json:"to,omitzero"`
+	Tries int      `json:"tries,omitzero"`
+	// Left says why the action was not tried.
+	Left string `json:"left,omitzero"`
+}
+
+// A surveyor draws a model's atlas.
+type surveyor struct {
+	*content
+	Source
+	states []model.State
+	index  map[string]int
+	// faulty holds the pairs of states between which a fault showed.
+	faulty map[[2]int]bool
+}
+
+// chart adds the atlas, the states' details and what was left untried.
+func (c *content) chart(ctx context.Context, src Source) error {
+	s := surveyor{content: c, Source: src, states: src.Run.Model().States(), index: map[string]int{}, faulty: map[[2]int]bool{}}
+	s.placeStates()
+	if err := s.nameStates(ctx); err != nil {
+		return err
+	}
+	s.markFaults()
+	ctx, cancel := context.WithTimeout(ctx, src.LayoutTime)
+	defer cancel()
+	s.arrange(ctx)
+	left := leftovers{}
+	for i := range s.states {
+		if err := s.detail(i, left); err != nil {
+			return err
+		}
+	}
+	c.Gaps = append(c.Gaps, left.gaps(src.Summary)...)
+	return nil
+}
+
+func (s *surveyor) placeStates() {
+	ways := s.Run.Model().Ways()
+	distance := func(state *model.State) int { return cmp.Or(len(ways[state.ID]), math.MaxInt) }
+	slices.SortStableFunc(s.states, func(a, b model.State) int { return cmp.Compare(distance(&a), distance(&b)) })
+	for i, state := range s.states {
+		s.index[state.ID] = i
+		p := place{ID: state.ID, Location: state.Location, Visits: state.Visits, Start: state.Starts > 0, Parent: -1}
+		if way := ways[state.ID]; len(way) > 1 {
+			p.Parent, p.Via = s.index[way[len(way)-2].To], finding.Say(way[len(way)-1].Action)
+		}
+		p.Picture = s.album.add(s.Run.PictureKey(state.Observations))
+		s.Map.States = append(s.Map.States, p)
+	}
+}
+
+// namesAtOnce bounds the memory that observations take.
+const namesAtOnce = 500
+
+// nameStates calls each state what its first observation calls itself.
+func (s *surveyor) nameStates(ctx context.Context) error {
+	for states := range slices.Chunk(s.states, namesAtOnce) {
+		hashes := make([]string, len(states))
+		for i, state := range states {
+			hashes[i] = state.Observations[0]
+		}
+		observations, err := s.Run.Observations(ctx, hashes)
+		if err != nil {
+			return err
+		}
+		for i, obs := range observations {
+			p := &s.Map.States[s.index[states[i].ID]]
+			p.Title, p.Layer = cmp.Or(cmp.Or(obs.Headings...), obs.Title, obs.Location, p.ID), obs.Layer
+		}
+	}
+	return nil
+}
+
+func (s *surveyor) markFaults() {
+	for i, f := range s.Findings {
+		for _, id := range f.Sightings {
+			past, _ := s.Run.Model().Past(model.StepID(id))
+			at, known := s.index[cmp.Or(past.To, past.From)]
+			if !known {
+				continue
+			}
+			if p := &s.Map.States[at]; !slices.Contains(p.Faults, i) {
+				p.Faults = append(p.Faults, i)
+			}
+			if s.Faults[i].State < 0 {
+				s.Faults[i].State = at
+			}
+			if past.From != "" {
+				s.faulty[[2]int{s.index[past.From], at}] = true
+			}
+		}
+	}
+}
+
+// detail adds a state's line of details, its edges and its untried actions.
+func (s *surveyor) detail(i int, left leftovers) error {
+	state, reasons, kinds := &s.states[i], map[string]string{}, map[int]edgeKind{}
+	for _, l := range s.Run.UnvisitedIn(*state) {
+		reasons[l.Action] = l.Reason
+		left.add(l, i)
+	}
+	d := detail{Facts: state.Facts}
+	for _, a := range state.Actions {
+		next, kind := deed{Name: a.Name, Tries: a.Tries, Left: reasons[a.Name]}, plainEdge
+		if len(a.Edges) > 1 {
+			kind = forkEdge
+			s.Map.States[i].Forks++
+		}
+		for _, e := range a.Edges {
+			to := s.index[e.To]
+			next.To, kinds[to] = append(next.To, [2]int{to, e.Count}), max(kinds[to], kind)
+		}
+		d.Actions = append(d.Actions, next)
+	}
+	for _, to := range slices.Sorted(maps.Keys(kinds)) {
+		kind := kinds[to]
+		if s.faulty[[2]int{i, to}] {
+			kind = faultEdge
+		} else if s.Map.States[to].Parent == i {
+			kind = max(kind, wayEdge)
+		}
+		if to != i {
+			s.Map.Edges = append(s.Map.Edges, int32(i), int32(to), kind)
+		}
+	}
+	line, err := json.Marshal(d, inPage)
+	s.details = append(append(s.details, line...), '\n')
+	return err
+}
+
+// The measures of the map, in pixels at full size.
+const (
+	cardWidth, cardHeight = 200, 150
+	groupPad, groupTitle  = 16, 28
+)
+
+var stateGaps, groupGaps = layout.Gaps{Across: 48, Down: 20}, layout.Gaps{Across: 90, Down: 32}
+
+// arrange lays out the states of each route, and then the routes.
+func (s *surveyor) arrange(ctx context.Context) {
+	places := s.Map.States
+	var members [][]layout.Node
+	var groups []layout.Node
+	byRoute, within := map[string]int{}, make([]int, len(places))
+	for i := range places {
+		p, route := &places[i], s.states[i].Route
+		if _, known := byRoute[route]; !known {
+			byRoute[route] = len(groups)
+			next := layout.Node{Parent: -1}
+			if p.Parent >= 0 {
+				next.Parent = places[p.Parent].Group
+			}
+			groups, members, s.Map.Groups = append(groups, next), append(members, nil), append(s.Map.Groups, group{Route: route})
+		}
+		p.Group = byRoute[route]
+		card := layout.Node{Box: &layout.Box{W: cardWidth, H: cardHeight}, Parent: -1}
+		if p.Parent >= 0 && places[p.Parent].Group == p.Group {
+			card.Parent = within[p.Parent]
+		}
+		within[i], members[p.Group] = len(members[p.Group]), append(members[p.Group], card)
+	}
+	for g := range groups {
+		inner := layout.Arrange(ctx, members[g], stateGaps)
+		groups[g].Box = &layout.Box{W: inner.W + 2*groupPad, H: inner.H + 2*groupPad + groupTitle}
+	}
+	all := layout.Arrange(ctx, groups, groupGaps)
+	s.Map.Width, s.Map.Height, s.Map.Card = all.W, all.H, [2]int{cardWidth, cardHeight}
+	for g, box := range groups {
+		s.Map.Groups[g].Box = [4]int{int(box.X), int(box.Y), int(box.W), int(box.H)}
+	}
+	for i := range places {
+		p := &places[i]
+		card, box := members[p.Group][within[i]], groups[p.Group]
+		p.X, p.Y = int(box.X+card.X)+groupPad, int(box.Y+card.Y)+groupPad+groupTitle
+	}
+}

@@ -1,0 +1,99 @@
+/** @import { Fault, View } from "./types" */
+import { picture, run, stateLink } from "./data.js";
+import { block, button, copyButton, count, fill, h, nothing, searchBox, section, withArrows } from "./dom.js";
+import { evidence } from "./evidence.js";
+
+const STATUSES = ["reproduced", "flaky", "unconfirmed"];
+
+/** Returns the findings, those that are most worth a look first. */
+function ranked() {
+  return run.faults.toSorted((a, b) => Number(b.fails) - Number(a.fails) || STATUSES.indexOf(a.status) - STATUSES.indexOf(b.status));
+}
+
+/** @returns {View} */
+export function findingsView() {
+  if (run.faults.length === 0) {
+    const untested = run.summary.problems?.length;
+    const text = untested ? "The run did not test all that it should have, so this says little." : `No check failed in ${count(run.summary.total_actions, "action")}.`;
+    return { element: nothing(run.live ? "No findings yet" : "No findings", text) };
+  }
+  const list = withArrows(h("ul", "rows"), true);
+  const pane = h("article", "pane");
+  let [query, wanted, shown] = ["", "", ""];
+  const chosen = () => run.faults.find((fault) => fault.id === wanted) ?? ranked()[0];
+  const mark = () => {
+    for (const link of list.querySelectorAll("a")) link.ariaCurrent = String(link.hash === `#findings/${chosen()?.id}`);
+  };
+  const relist = () => {
+    const rows = ranked().filter((fault) => `${fault.message} ${fault.url} ${fault.oracle} ${fault.status} ${fault.id}`.toLowerCase().includes(query)).map(findingRow);
+    fill(list, rows.length > 0 ? rows : h("li", "note", "No finding matches."));
+    mark();
+  };
+  const search = searchBox("Search findings", (text) => {
+    query = text;
+    relist();
+  });
+  const element = h("div", "split", h("nav", { class: "side", "aria-label": "Findings" }, search, list), pane);
+  /** @param {string} id */
+  const show = (id) => {
+    wanted = id;
+    element.classList.toggle("opened", id !== "");
+    mark();
+    if (shown === JSON.stringify(chosen())) return;
+    shown = JSON.stringify(chosen());
+    fill(pane, chosen() && findingPane(chosen())).scrollTop = 0;
+  };
+  relist();
+  return { element, show, refresh: relist };
+}
+
+/** @param {Fault} fault */
+function findingRow(fault) {
+  const place = URL.parse(fault.url);
+  return h("li", "", h("a", { href: `#findings/${fault.id}`, class: `finding ${fault.fails ? fault.status : "excused"}` },
+    h("span", "what", fault.message),
+    h("span", "where", `${fault.oracle} · ${place?.host ? place.pathname + place.hash : fault.url} · ${count(fault.steps, "step")}`),
+    h("span", "unseen", fault.status)));
+}
+
+/** @param {Fault} fault */
+function findingPane(fault) {
+  return [
+    h("a", { class: "back", href: "#findings" }, "← All findings"),
+    h("h2", "", fault.message),
+    h("p", "facts",
+      h("span", `pill ${fault.status}`, fault.reliability),
+      !fault.fails && h("span", "pill", `does not fail the run: ${fault.excuse}`),
+      h("span", "pill", fault.oracle),
+      h("code", "", fault.url),
+      h("span", "", `seen ${count(fault.count, "time")}`),
+      fault.state >= 0 && h("span", "", "on the map: ", stateLink(fault.state))),
+    h("p", "tools", copyButton("Copy replay command", fault.replay), fault.test && copyButton("Copy Playwright test", fault.test), copyButton("Copy as ticket", fault.ticket)),
+    fault.why && h("p", "notice", `The last replay did not show it: ${fault.why}`),
+    ...evidence(fault),
+    section("Steps", filmstrip(fault), fault.may_need_data && fault.steps > 0 && h("p", "note", "The steps may depend on data that was already in the app.")),
+    section("Replay", block(fault.replay)),
+    fault.test && h("details", "", h("summary", "", "Playwright test"), block(fault.test)),
+  ];
+}
+
+/** @param {Fault} fault */
+function filmstrip(fault) {
+  const last = fault.film.length - 1;
+  if (!fault.film.some((frame) => frame.picture)) {
+    if (last === 0) return h("p", "", "Open the app. No step is needed.");
+    const steps = h("ol", { class: "steps", start: String(fault.skipped + 1) }, fault.film.slice(0, last).map((frame) => h("li", "", frame.words)));
+    return h("div", "", fault.skipped > 0 && h("p", "note", `${count(fault.skipped, "earlier step")} are in the trace.`), steps);
+  }
+  const stage = h("figure", "stage");
+  const label = (/** @type {number} */ i) => [h("b", i === last ? "mark bad" : "mark", i === last ? "!" : String(fault.skipped + i + 1)), h("span", "", fault.film[i].words)];
+  /** @param {number} i */
+  const choose = (i) => {
+    const { picture: name, words } = fault.film[i];
+    frames.forEach((frame, j) => (frame.ariaPressed = String(i === j)));
+    fill(stage, h("figcaption", "", label(i)), name ? picture(name, words) : h("span", "note", "The app had stopped, so there is no picture."));
+  };
+  const frames = fault.film.map((frame, i) => button("frame", () => choose(i), h("span", "thumb", frame.picture && picture(frame.picture, "")), h("span", "caption", label(i))));
+  choose(Math.max(0, last - 1));
+  return h("div", "", withArrows(h("div", "film", frames), true), stage);
+}

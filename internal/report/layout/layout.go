@@ -1,0 +1,168 @@
+// Package layout places the boxes of a graph of any size. Graphviz gets them in
+// groups that it can lay out quickly, and then places the groups.
+package layout
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rummage-test/rummage/internal/graphviz"
+)
+
+// MaxGroup is the most boxes that Graphviz gets at once. Its time grows faster than their square.
+const MaxGroup = 200
+
+const (
+	// aspect is that of a window, which a layout should fill.
+	aspect = 1.6
+	// Graphviz counts in inches.
+	pointsPerInch = 72
+)
+
+// A Box has its top left corner at X and Y.
+type Box struct{ X, Y, W, H float64 }
+
+// A Node is a box to place.
+type Node struct {
+	*Box
+	// Parent is the index of the earlier node from which it is reached, or -1.
+	Parent int
+}
+
+// Gaps are the room between columns and between the boxes of one column.
+type Gaps struct{ Across, Down float64 }
+
+// Arrange sets the nodes' positions, from left to right in their order, and returns
+// the box around them, which starts at the origin. Once the context has ended,
+// Graphviz is no longer asked, and nodes stand in plain columns.
+func Arrange(ctx context.Context, nodes []Node, gaps Gaps) Box {
+	if len(nodes) > MaxGroup {
+		return arrangeGroups(ctx, nodes, gaps)
+	}
+	columns := intoColumns(nodes, gaps)
+	plain := stack(nodes, columns, gaps)
+	if len(columns) < 2 || len(columns) == len(nodes) || ctx.Err() != nil {
+		return plain
+	}
+	if err := order(ctx, nodes, columns, gaps); err != nil {
+		return plain // A map in plain columns is still a map.
+	}
+	return stack(nodes, columns, gaps)
+}
+
+func arrangeGroups(ctx context.Context, nodes []Node, gaps Gaps) Box {
+	var groups []Node
+	for part := range slices.Chunk(nodes, MaxGroup) {
+		first, own := len(groups)*MaxGroup, slices.Clone(part)
+		for i := range own {
+			own[i].Parent = max(-1, own[i].Parent-first)
+		}
+		box, parent := Arrange(ctx, own, gaps), -1
+		if part[0].Parent >= 0 {
+			parent = part[0].Parent / MaxGroup
+		}
+		groups = append(groups, Node{&box, parent})
+	}
+	all := Arrange(ctx, groups, gaps)
+	for i, n := range nodes {
+		n.X, n.Y = n.X+groups[i/MaxGroup].X, n.Y+groups[i/MaxGroup].Y
+	}
+	return all
+}
+
+// intoColumns puts each node into the first column after its parent's that has
+// room, so that a page with fifty links does not make a map fifty boxes high.
+func intoColumns(nodes []Node, gaps Gaps) (columns [][]int) {
+	var area, tallest float64
+	for _, n := range nodes {
+		area, tallest = area+(n.W+gaps.Across)*(n.H+gaps.Down), max(tallest, n.H+gaps.Down)
+	}
+	// Columns are seldom full, so they get a third more than their share.
+	room := max(tallest, 4*math.Sqrt(area/aspect)/3)
+	// A long chain is folded, too.
+	most := int(2*math.Sqrt(float64(len(nodes)))) + 1
+	at, heights := make([]int, len(nodes)), []float64{}
+	for i, n := range nodes {
+		if n.Parent >= 0 {
+			at[i] = (at[n.Parent] + 1) % most
+		}
+		for at[i] < len(columns) && heights[at[i]]+n.H+gaps.Down > room {
+			at[i]++
+		}
+		if at[i] == len(columns) {
+			columns, heights = append(columns, nil), append(heights, 0)
+		}
+		columns[at[i]] = append(columns[at[i]], i)
+		heights[at[i]] += n.H + gaps.Down
+	}
+	return columns
+}
+
+// stack places the columns side by side, each centred, and returns the box around them.
+func stack(nodes []Node, columns [][]int, gaps Gaps) (all Box) {
+	heights := make([]float64, len(columns))
+	for c, column := range columns {
+		width, y := 0.0, 0.0
+		for _, i := range column {
+			nodes[i].X, nodes[i].Y = all.W, y
+			width, y = max(width, nodes[i].W), y+nodes[i].H+gaps.Down
+		}
+		heights[c] = y - gaps.Down
+		all.W, all.H = all.W+width+gaps.Across, max(all.H, heights[c])
+	}
+	for c, column := range columns {
+		for _, i := range column {
+			nodes[i].Y += (all.H - heights[c]) / 2
+		}
+	}
+	all.W = max(0, all.W-gaps.Across)
+	return all
+}
+
+// order sorts each column as Graphviz does, which keeps lines from crossing.
+func order(ctx context.Context, nodes []Node, columns [][]int, gaps Gaps) error {
+	laid, err := graphviz.Render(ctx, source(nodes, columns, gaps), "dot")
+	if err != nil {
+		return err
+	}
+	heights := make([]float64, len(nodes))
+	for _, match := range position.FindAllSubmatch(laid, -1) {
+		i, _ := strconv.Atoi(string(match[1]))
+		if heights[i], err = strconv.ParseFloat(string(match[2]), 64); err != nil {
+			return err
+		}
+	}
+	for _, column := range columns {
+		slices.SortStableFunc(column, func(a, b int) int { return cmp.Compare(heights[b], heights[a]) })
+	}
+	return nil
+}
+
+// position matches a node's statement in Graphviz's answer.
+var position = regexp.MustCompile(`(?m)^\s*n(\d+)\s*\[[^\]]*?\bpos="[^,"]+,([^"]+)"`)
+
+func source(nodes []Node, columns [][]int, gaps Gaps) string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "digraph {\nrankdir=LR; splines=false; nslimit=1; nodesep=%.2f; node [shape=box fixedsize=true label=\"\"]\n", gaps.Down/pointsPerInch)
+	for c, column := range columns {
+		for k, i := range column {
+			fmt.Fprintf(&b, "n%d [width=%.2f height=%.2f]\n", i, nodes[i].W/pointsPerInch, nodes[i].H/pointsPerInch)
+			if c == 0 {
+				continue
+			}
+			// A node whose parent is further off hangs on one of the column before.
+			before, parent := columns[c-1], nodes[i].Parent
+			if !slices.Contains(before, parent) {
+				parent = before[k*len(before)/len(column)]
+			}
+			fmt.Fprintf(&b, "n%d -> n%d\n", parent, i)
+		}
+	}
+	return b.String() + "}"
+}
