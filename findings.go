@@ -29,6 +29,9 @@ func (e *exploration) exploreAndConfirm(ctx context.Context, config explore.Conf
 	} else if confirmer.Lab.Reset != nil && !e.replaysApart() {
 		confirmer.Afterwards = true
 	}
+	if !e.replaysApart() && (o.Start != "" || len(o.Logs) > 0) {
+		confirmer.Quiet = e.store.Exclusive
+	}
 	config.NewWatcher = func(worker int) explore.Watcher {
 		return watcher{e.collector.Watcher(worker), confirmer, config.Workers >= runtime.GOMAXPROCS(0)}
 	}

@@ -182,16 +182,20 @@ func (c *Collector) count(s sighting) {
 // Findings returns the findings in the order in which they were first seen. It
 // leaves out those that proved to be symptoms of others, or caused by exploring.
 func (c *Collector) Findings() []Finding {
-	return slices.DeleteFunc(c.Suspects(), func(f Finding) bool { return f.refuted() })
+	return c.list(func(e *entry) bool { return e.refuted() || c.explained(e, e.Oracle == oracle.Log || e.Tries > 0) })
 }
 
-// Suspects is Findings with those that replays have so far put down to exploring.
+// Suspects is Findings with those that a replay may yet bring back.
 func (c *Collector) Suspects() []Finding {
+	return c.list(func(e *entry) bool { return c.explained(e, e.Tries > 0) })
+}
+
+func (c *Collector) list(hidden func(*entry) bool) []Finding {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	var findings []Finding
 	for _, e := range c.order {
-		if f := e.Finding; !c.explained(e) {
+		if f := e.Finding; !hidden(e) {
 			f.Status, f.Accepted, f.Count = f.status(), c.options.Baseline.Accepts(f.ID), max(f.Count, 1)
 			findings = append(findings, f)
 		}
@@ -201,10 +205,11 @@ func (c *Collector) Suspects() []Finding {
 
 // explained reports whether a finding is only another's symptom that came alone:
 // a log line that reached another worker, or the second of two wrong totals.
-func (c *Collector) explained(e *entry) bool {
+// With needsHit, only a replay that shows it alone makes it a finding of its own.
+func (c *Collector) explained(e *entry, needsHit bool) bool {
 	return slices.ContainsFunc(e.causes, func(id string) bool {
 		cause := c.entries[id]
-		return !cause.refuted() && (cause.Oracle == e.Oracle || e.Tries > 0 && e.Hits == 0 || e.Tries == 0 && e.Oracle == oracle.Log)
+		return !cause.refuted() && (cause.Oracle == e.Oracle || needsHit && e.Hits == 0)
 	})
 }
 

@@ -105,8 +105,16 @@ func Name(t *ui.Target) string {
 		return ""
 	}
 	name := cmp.Or(roleWords[t.Role], t.Role)
-	if label := cmp.Or(t.Label, t.TestID, t.Field, t.ID, t.Class, t.Link); label != "" {
-		name = quote(label) + " " + name
+	switch label := cmp.Or(t.Label, t.TestID, t.Field); {
+	case label != "":
+		name = strconv.Quote(cut(label, maxQuoted)) + " " + name
+	case t.ID != "":
+		name += " #" + t.ID
+	case t.Class != "":
+		// The last class is the most specific, and names the icon if there is one.
+		name += " ." + t.Class[strings.LastIndexByte(t.Class, ' ')+1:]
+	case t.Link != "":
+		name += " to " + t.Link
 	}
 	switch {
 	case t.Context != "" && t.Context != t.Label && !strings.HasPrefix(t.Scope, "navigation") && (t.Nth > 0 || t.Role != "link" && t.Role != "radio"):

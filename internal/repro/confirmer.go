@@ -25,11 +25,15 @@ type Confirmer struct {
 	Afterwards bool
 	// Exclusive, if set, runs each piece of work while no worker anywhere acts. It implies Afterwards.
 	Exclusive func(context.Context, func(context.Context) error) error
+	// Quiet does the same for findings in a log that the workers write to as well.
+	Quiet func(context.Context, func(context.Context) error) error
 
 	mu        sync.Mutex
 	jobs      []*job
 	byID      map[string]*job
 	exploring bool
+	// quiet is set while a lane works under Quiet.
+	quiet bool
 	// budget is the time for replays, of which spent went into finished pieces of work.
 	budget, spent time.Duration
 	// resting counts the workers that are in GiveWay.

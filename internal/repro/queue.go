@@ -76,7 +76,12 @@ func (c *Confirmer) next() (best *job, more bool) {
 			best = j
 		}
 	}
+	// Work that needs quiet would only hold up the other lane, or wait for it.
+	if best != nil && (c.quiet || c.needsQuiet(best) && c.working() > 0) {
+		return nil, true
+	}
 	if best != nil {
+		c.quiet = c.needsQuiet(best)
 		s := best.stage()
 		best.running = &s
 	}
@@ -134,9 +139,12 @@ func (c *Confirmer) work(ctx context.Context, j *job) error {
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		j.running, j.held, j.asked = nil, held, start
+		j.running, j.held, j.asked, c.quiet = nil, held, start, false
 		if held {
 			took := time.Since(start)
+			if c.needsQuiet(j) {
+				took *= time.Duration(c.Workers)
+			}
 			j.spent, c.spent, c.pieces = j.spent+took, c.spent+took, c.pieces+1
 		}
 	}()
@@ -155,13 +163,16 @@ func (c *Confirmer) work(ctx context.Context, j *job) error {
 	if j.stage() == done {
 		return nil
 	}
-	if c.Exclusive == nil {
-		err = c.advance(ctx, j)
-	} else {
+	switch {
+	case c.Exclusive != nil:
 		err = c.Exclusive(ctx, func(ctx context.Context) error {
 			c.Lab.distrust()
 			return c.advance(ctx, j)
 		})
+	case c.needsQuiet(j):
+		err = c.Quiet(ctx, func(ctx context.Context) error { return c.advance(ctx, j) })
+	default:
+		err = c.advance(ctx, j)
 	}
 	if errors.Is(err, oracle.ErrBroken) || ctx.Err() != nil {
 		return err
@@ -174,6 +185,8 @@ func (c *Confirmer) work(ctx context.Context, j *job) error {
 	j.pictures = nil
 	return c.Collector.Update(ctx, &j.Finding, pictures)
 }
+
+func (c *Confirmer) needsQuiet(j *job) bool { return c.Quiet != nil && j.Oracle == oracle.Log }
 
 func (c *Confirmer) advance(ctx context.Context, j *job) error {
 	switch j.stage() {
