@@ -20,6 +20,9 @@ const minSlugRows = 4
 // rowRoles are those of controls that are themselves the rows of their list.
 var rowRoles = set("option treeitem gridcell row")
 
+// maxMenuOptions is the longest pop-up of a scripted select that is a menu of choices, and no list of records.
+const maxMenuOptions = 12
+
 // list gathers the controls of one ui.List.
 type list struct {
 	*ui.List
@@ -93,7 +96,7 @@ func (l *list) holdsData(obs *ui.Observation, controls []Control) bool {
 	for _, m := range l.members {
 		c := &controls[m]
 		if rowRoles[c.Role] {
-			return true
+			return c.Role != "option" || obs.Layer != "menu" || l.Rows > maxMenuOptions
 		}
 		if rows := l.repeats[c.Name]; rows >= 2 && rows*2 >= l.Rows {
 			repeated++

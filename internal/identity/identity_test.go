@@ -150,6 +150,18 @@ func TestMenuItemsAreTheirOwnActions(t *testing.T) {
 	}
 }
 
+func TestOptionsOfAShortPopUpAreTheirOwnActions(t *testing.T) {
+	for rows, want := range map[int]int{4: 4, 20: 1} {
+		obs := &ui.Observation{Location: "/", Layer: "menu", Lists: []ui.List{{Kind: "list", Rows: rows}}}
+		for row := range rows {
+			obs.Widgets = append(obs.Widgets, with(button(string(rune('a'+row))), func(w *ui.Widget) { w.Role, w.List, w.Row = "option", 1, row }))
+		}
+		if names := sorted(sample(NewRules(), Settings{}, obs).Screen.Names); len(names) != want {
+			t.Errorf("%d options have the names %q, want %d", rows, names, want)
+		}
+	}
+}
+
 func TestManualIdentity(t *testing.T) {
 	inBox := func(w *ui.Widget) { w.Matches = []string{".box"} }
 	edit := func(parent string) *ui.Observation {

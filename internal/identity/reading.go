@@ -97,6 +97,10 @@ func (r *Reading) readPage(obs *ui.Observation) {
 func (r *Reading) readWidget(obs *ui.Observation, i int) {
 	w, c := &obs.Widgets[i], &r.Controls[i]
 	if c.Hidden {
+		// Where closing a dialog leads depends on the form behind it.
+		if w.Obstacle == ui.Covered && c.Field && !c.Row {
+			r.Spare = append(r.Spare, "behind "+c.Role+" "+c.Name)
+		}
 		return
 	}
 	if w.Form > 0 && w.Form <= len(obs.Forms) && obs.Forms[w.Form-1].Rejected {
