@@ -3,6 +3,7 @@ package rummage
 import (
 	"cmp"
 	"context"
+	"errors"
 	"math"
 	"strings"
 	"time"
@@ -58,7 +59,11 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 	written := e.collector.Write(ctx, e.dir.Path, o.Policy, e.redact(failure))
 	written = cmp.Or(written, playwright.Save(e.dir.Path, e.collector.Findings()))
 	s.Seconds = math.Round(time.Since(e.began).Seconds()*10) / 10
-	return result, cmp.Or(s.Write(e.dir.Path), failure, written, e.writeReport(ctx, result, e.run, e.collector))
+	written = cmp.Or(s.Write(e.dir.Path), written, e.writeReport(ctx, result, e.run, e.collector))
+	if errors.Is(failure, ErrUntested) {
+		return result, cmp.Or(written, failure)
+	}
+	return result, cmp.Or(failure, written)
 }
 
 // problems says why a run that ended in good order cannot pass.

@@ -49,7 +49,7 @@ func leakyApp(t *testing.T, password, session, logFile string) *httptest.Server 
 			t.Error("the run logged out")
 		case "/api":
 			log := must(os.OpenFile(logFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
-			must(must(log.WriteString("Error: query failed for "+both+"\n    at db.js:1:1\n")), log.Close())
+			must(must(log.WriteString("TypeError: query failed for "+both+"\n    at db.js:1:1\n")), log.Close())
 			http.Error(w, string(must(json.Marshal(both))), http.StatusInternalServerError)
 		default:
 			fmt.Fprintf(w, `<title>%[1]s</title><h1>Hello %[1]s</h1><a href="/logout">Log out</a>

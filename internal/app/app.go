@@ -142,7 +142,7 @@ func (p *Pool) Lost() error {
 		}
 		select {
 		case <-in.process.Done():
-			return in.withOutput(errors.New("the app's `start:` command ended during the run"), in.output)
+			return in.withOutput(errors.New("the app's `start:` command ended during the run, and did not come back"), in.output)
 		default:
 		}
 	}

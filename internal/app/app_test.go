@@ -26,7 +26,9 @@ func TestMain(m *testing.M) {
 	if len(os.Args) == 3 && os.Args[1] == "serve" {
 		fmt.Println("Error: only while starting")
 		log.Fatal(http.ListenAndServe("127.0.0.1:"+os.Args[2], http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
-			if r.URL.Path != "/" {
+			if r.URL.Path == "/exit" {
+				os.Exit(3)
+			} else if r.URL.Path != "/" {
 				fmt.Fprintf(os.Stderr, "\x1b[31mError\x1b[0m: %s with hunter2\n    at handler\n", r.URL.Path)
 			}
 		})))
@@ -92,6 +94,29 @@ func TestAnInstancePerWorker(t *testing.T) {
 			if time.Now().After(deadline) {
 				t.Fatalf("%s still answers", in.Target)
 			}
+		}
+	}
+}
+
+func TestACrashIsReportedAndTheAppComesBack(t *testing.T) {
+	s := settings("http://127.0.0.1:{port}")
+	s.Start = "exec " + os.Args[0] + " serve {port}"
+	pool := must(Open(t.Context(), s))
+	defer pool.Close()
+	in := must(pool.First(t.Context()))
+	driver := in.Wrap(scripted{do: func(action ui.Action) []ui.Event {
+		status, err := in.request(t.Context(), "GET", in.Target+action.Text)
+		if err != nil {
+			<-in.process.Done()
+		}
+		return []ui.Event{{Kind: ui.Response, Exchange: &ui.Exchange{Status: status}}}
+	}})
+	for range 2 {
+		if e := must(driver.Do(t.Context(), ui.Action{Verb: ui.Open, Text: "/exit"})).Events[0]; e.Kind != ui.Crash || !strings.Contains(e.Message, "status 3") {
+			t.Errorf("the last request gave %+v", e)
+		}
+		if e := must(driver.Do(t.Context(), ui.Action{Verb: ui.Restart})).Events[0]; e.Kind != ui.Response || e.Exchange.Status != http.StatusOK {
+			t.Errorf("the restart gave %+v", e)
 		}
 	}
 }

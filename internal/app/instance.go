@@ -10,6 +10,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/rummage-test/rummage/internal/hint"
@@ -27,11 +28,16 @@ type Instance struct {
 	settings Settings
 	// port is what PortPlaceholder stands for.
 	port    string
-	process *proc.Process
 	output  *stream
 	journal *journal
 	// startup is how long the first start took.
 	startup time.Duration
+
+	// life guards the rest.
+	life    sync.Mutex
+	process *proc.Process
+	// crashed is set while the process has ended by itself, and stopped once Rummage has ended it for good.
+	crashed, stopped bool
 }
 
 // open starts the instance for a slot, or finds it running.
@@ -105,10 +111,12 @@ func (in *Instance) start(ctx context.Context) error {
 }
 
 // launch runs the start command, and waits for the app.
-func (in *Instance) launch(ctx context.Context) (err error) {
-	if in.process, err = in.run(in.settings.Start, in.output); err != nil {
+func (in *Instance) launch(ctx context.Context) error {
+	process, err := in.run(in.settings.Start, in.output)
+	if err != nil {
 		return fmt.Errorf("cannot run the `start:` command: %w", err)
 	}
+	in.process = process
 	if err := in.await(ctx, in.process.Done()); err != nil {
 		return in.withOutput(err, in.output)
 	}
@@ -184,7 +192,9 @@ func (in *Instance) withOutput(err error, output *stream) error {
 
 // Stop ends the instance's processes, if Rummage started them.
 func (in *Instance) Stop() {
-	if in.process != nil {
+	in.life.Lock()
+	defer in.life.Unlock()
+	if in.stopped = true; in.process != nil {
 		in.process.Stop()
 	}
 }

@@ -89,6 +89,9 @@ func (in *Instance) Wrap(driver ui.Driver) ui.Driver {
 	if len(in.journal.sources) == 0 {
 		return driver
 	}
+	if in.output != nil {
+		driver = supervised{driver, in}
+	}
 	return &logged{Driver: driver, journal: in.journal}
 }
 
@@ -112,7 +115,7 @@ func (d *logged) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.share()
-	if len(j.readers) == 1 || outcome.Has(ui.Response) {
+	if len(j.readers) == 1 || outcome.Has(ui.Response, ui.Crash) {
 		outcome.Events = slices.Concat(outcome.Events, d.pending)
 	}
 	d.pending = nil

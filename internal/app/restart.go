@@ -18,8 +18,17 @@ func (p *Pool) RestartsQuickly() bool {
 
 // Restart stops an instance that Rummage started, and starts it at the same address.
 func (in *Instance) Restart(ctx context.Context) error {
+	in.life.Lock()
+	defer in.life.Unlock()
+	return in.relaunch(ctx)
+}
+
+// relaunch needs the lock on the instance's life.
+func (in *Instance) relaunch(ctx context.Context) error {
 	// What the app logs meanwhile is no step's doing.
 	defer in.journal.skip()
-	in.Stop()
-	return in.launch(ctx)
+	in.process.Stop()
+	err := in.launch(ctx)
+	in.crashed = err != nil
+	return err
 }

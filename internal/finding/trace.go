@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/rummage-test/rummage/extend"
@@ -175,16 +173,5 @@ func writeJSON(file string, value any) error {
 	if err := encoder.Encode(value); err != nil {
 		return err
 	}
-	return writeFile(file, text.Bytes())
-}
-
-func writeFile(file string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(file), 0o755); err != nil {
-		return err
-	}
-	draft := file + ".new"
-	if err := os.WriteFile(draft, data, 0o644); err != nil {
-		return err
-	}
-	return os.Rename(draft, file)
+	return textfile.Write(file, text.Bytes())
 }

@@ -7,6 +7,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/rummage-test/rummage/internal/textfile"
 )
 
 // The files for CI in a run's folder.
@@ -27,7 +29,7 @@ func (c *Collector) Write(ctx context.Context, dir string, policy Policy, troubl
 	}
 	return errors.Join(
 		c.removeWithdrawn(dir, findings),
-		writeFile(filepath.Join(dir, JUnitFile), JUnit(c.options.Target, explored(findings, dir, policy, trouble))),
+		textfile.Write(filepath.Join(dir, JUnitFile), JUnit(c.options.Target, explored(findings, dir, policy, trouble))),
 		writeJSON(filepath.Join(dir, SARIFFile), sarif(findings, dir, policy, trouble)),
 	)
 }
@@ -37,7 +39,7 @@ func (c *Collector) writeFolder(ctx context.Context, dir string, f *Finding) err
 	if err := f.Trace.Save(filepath.Join(folder, TraceFile)); err != nil {
 		return err
 	}
-	if err := writeFile(filepath.Join(folder, "finding.txt"), []byte(f.report(dir)+"\n")); err != nil {
+	if err := textfile.Write(filepath.Join(folder, "finding.txt"), []byte(f.report(dir)+"\n")); err != nil {
 		return err
 	}
 	pictures, err := c.store.Blobs(ctx, f.Pictures)
@@ -47,7 +49,7 @@ func (c *Collector) writeFolder(ctx context.Context, dir string, f *Finding) err
 			name = "fault.jpg"
 		}
 		if pictures[key] != nil {
-			err = errors.Join(err, writeFile(filepath.Join(folder, name), pictures[key]))
+			err = errors.Join(err, textfile.Write(filepath.Join(folder, name), pictures[key]))
 		}
 	}
 	return err

@@ -1,7 +1,7 @@
 package report
 
 import (
-	"net/url"
+	"regexp"
 	"strings"
 
 	"github.com/rummage-test/rummage/internal/explore"
@@ -36,11 +36,13 @@ func Findings(target string, findings []finding.Finding, policy finding.Policy, 
 	return list
 }
 
+// origin also matches a target with a placeholder for its port, which is no URL.
+var origin = regexp.MustCompile(`(?i)^https?://[^/?#]*`)
+
 // absolute puts the target's origin in front of a location that has none.
 func absolute(target, location string) string {
-	u, err := url.Parse(target)
-	if err != nil || u.Host == "" || !strings.HasPrefix(location, "/") {
+	if !strings.HasPrefix(location, "/") {
 		return location
 	}
-	return u.Scheme + "://" + u.Host + location
+	return origin.FindString(target) + location
 }

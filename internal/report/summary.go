@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -133,12 +132,8 @@ func (s Summary) Write(dir string) error {
 	if err != nil {
 		return err
 	}
-	path := filepath.Join(dir, SummaryFile)
-	if err = os.WriteFile(path+".new", append(data, '\n'), 0o644); err == nil {
-		err = os.Rename(path+".new", path)
-	}
-	if err != nil {
-		return fmt.Errorf("cannot write the summary: %w", err)
+	if err := textfile.Write(filepath.Join(dir, SummaryFile), append(data, '\n')); err != nil {
+		return hint.Add(fmt.Errorf("cannot write the summary: %w", err), "Once the folder can be written to, `rummage report` writes it from the store.")
 	}
 	return nil
 }

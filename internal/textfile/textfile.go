@@ -1,10 +1,11 @@
-// Package textfile reads the files that people write.
+// Package textfile reads the files that people write, and writes those that they read.
 package textfile
 
 import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -26,4 +27,20 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, fmt.Errorf("%s is larger than the limit of %d KB", path, limit>>10)
 	}
 	return text, nil
+}
+
+// Write replaces a file, which no reader ever sees half written, and makes its folder.
+func Write(path string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return err
+	}
+	draft := path + ".new"
+	err := os.WriteFile(draft, data, 0o644)
+	if err == nil {
+		err = os.Rename(draft, path)
+	}
+	if err != nil {
+		_ = os.Remove(draft) // It may never have been made.
+	}
+	return err
 }
