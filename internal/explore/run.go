@@ -129,7 +129,7 @@ func (r *Run) Explore(ctx context.Context, config Config) (string, error) {
 		err = r.finish(context.WithoutCancel(ctx))
 	}
 	switch {
-	case errors.Is(ctx.Err(), context.Canceled):
+	case errors.Is(ctx.Err(), context.Canceled) && c.reason != StopTargetLost:
 		return StopInterrupted, err
 	case c.reason != "":
 		return c.reason, err
