@@ -30,6 +30,8 @@ type exploration struct {
 	run       *explore.Run
 	collector *finding.Collector
 	audit     *audit.Audit
+	// from is the run to start from, if any.
+	from *forerunner
 	// lost explains the stop reason target-lost.
 	lost error
 }
@@ -64,6 +66,9 @@ func Explore(ctx context.Context, options Options) (*Result, error) {
 // open brings up all that a run needs. After an error, nothing is left of it.
 func (e *exploration) open(ctx context.Context) (err error) {
 	o := &e.options
+	if e.from, err = o.readForerunner(ctx); err != nil {
+		return err
+	}
 	if e.dir == nil {
 		if e.dir, err = outdir.Create(o.Out); err != nil {
 			return err
@@ -130,6 +135,12 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 			}
 			return e.audit.Wrap(driver, giveUp), nil
 		},
+	}
+	if e.from != nil {
+		if config.Legacy, err = e.run.Inherit(ctx, e.from.run, e.from.leads); err != nil {
+			return "", err
+		}
+		e.from = nil // Its model may be large.
 	}
 	if o.Reset != "" {
 		config.Reset = e.Reset

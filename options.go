@@ -60,6 +60,9 @@ type Options struct {
 	Out string `yaml:"out" config:"path"`
 	// Resume continues the run in Out, or the latest one in rummage-out.
 	Resume bool `yaml:"-"`
+	// From is the folder of an earlier run. This one starts with what that has
+	// learned, and checks its findings and transitions first.
+	From string `yaml:"-"`
 	// Watch serves the report on loopback while the run goes on. Notice gets its address.
 	Watch bool `yaml:"-"`
 	// Store is a postgres:// URL or an SQLite file through which processes share a run.

@@ -27,6 +27,7 @@ func commands(env *Env) []*cobra.Command {
 		newReplay(env),
 		newShrink(env),
 		newReport(env),
+		newDiff(env),
 		newBaseline(env),
 		newExport(env),
 		newChart(env),

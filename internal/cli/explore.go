@@ -44,6 +44,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 	flags.Var(countFlag{&o.SequenceActions}, "sequence-actions", "restart the app after every `N` actions")
 	f.policyFlags()
 	flags.BoolVar(&o.Resume, "resume", false, "continue the run in --out, or the latest one")
+	flags.StringVar(&o.From, "from", "", "start with the model of the run in `DIR`, and check its findings and transitions first")
 	f.storeFlags()
 	groupFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, targets []string) error {

@@ -2,14 +2,18 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/modelfile"
 	"github.com/rummage-test/rummage/internal/playwright"
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/repro"
@@ -19,6 +23,9 @@ import (
 var exporters = map[string]func(env *Env, run *storedRun, out string) error{
 	"playwright":  exportPlaywright,
 	"graphwalker": exportGraphWalker,
+	"dot":         exportModel(".dot", modelfile.DOT),
+	"json":        exportModel(".json", modelfile.JSON),
+	"mermaid":     exportModel(".mmd", modelfile.Mermaid),
 }
 
 func newExport(env *Env) *cobra.Command {
@@ -30,7 +37,12 @@ func newExport(env *Env) *cobra.Command {
 
   playwright   a test for each finding, which fails while the fault exists, and a
                regression suite that covers the model's transitions
-  graphwalker  the model as a chart, with bindings for rummage chart walk`,
+  graphwalker  the model as a chart, with bindings for rummage chart walk
+  dot          the model for Graphviz
+  mermaid      the model as a Mermaid flowchart
+  json         the model with all its facts
+
+The last three go to standard output with --out -.`,
 		Example: "  rummage export --as playwright --out tests/rummage",
 		Args:    takes(0, 1),
 	}
@@ -66,4 +78,31 @@ func exportPlaywright(env *Env, run *storedRun, out string) error {
 	}
 	fmt.Fprintf(env.Stdout, "Run them with: npx playwright test --config %s\n", report.Text(out))
 	return nil
+}
+
+// save writes a file that a command was asked for, and says so.
+func (e *Env) save(path string, data []byte) error {
+	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644)); err != nil {
+		return fmt.Errorf("cannot write %s: %w", path, err)
+	}
+	_, err := fmt.Fprintln(e.Stdout, "Wrote", report.Text(path))
+	return err
+}
+
+// exportModel returns the exporter that writes a run's model in one of modelfile's formats.
+func exportModel(extension string, write func(modelfile.Graph) []byte) func(*Env, *storedRun, string) error {
+	return func(env *Env, run *storedRun, out string) error {
+		graph := modelfile.Of(run.Target, run.run.Model(), run.findings.Findings())
+		if len(graph.States) == 0 {
+			return hint.Add(errors.New("the run has no states to export"), "Name a run that `rummage explore` made.")
+		}
+		if out == "-" {
+			_, err := env.Stdout.Write(write(graph))
+			return err
+		}
+		if info, err := os.Stat(out); out == "" || err == nil && info.IsDir() {
+			out = filepath.Join(cmp.Or(out, run.dir), "model"+extension)
+		}
+		return env.save(out, write(graph))
+	}
 }

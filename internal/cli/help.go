@@ -21,7 +21,7 @@ var flagGroups = []struct {
 }{
 	{"Chart", []string{"bindings", "machine", "from", "target", "players", "until", "order", "generator", "suite"}},
 	{"Run", []string{"config", "start", "time", "actions", "sequences", "sequence-actions", "stop-at-complete", "workers", "strategy", "seed"}},
-	{"Results", []string{"out", "watch", "resume", "store", "run", "baseline", "fail-fast", "fail-on"}},
+	{"Results", []string{"out", "watch", "resume", "from", "store", "run", "baseline", "fail-fast", "fail-on"}},
 	{"Login", []string{"user", "cookie", "session"}},
 	{"Safety", []string{"disposable", "read-only", "allow", "offline", "rate", "insecure"}},
 	{"Browser", []string{"headed", "browser", "no-sandbox", "viewport", "locale"}},
@@ -38,10 +38,13 @@ func groupFlags(cmd *cobra.Command) {
 		fmt.Fprintf(cmd.OutOrStderr(), "Usage:\n  %s\n\nExamples:\n%s\n", cmd.UseLine(), cmd.Example)
 		listed := []string{"help"}
 		for _, group := range flagGroups {
+			if group.title == "Chart" && cmd.Flag("bindings") == nil {
+				continue // --from has another meaning there.
+			}
 			set := pflag.NewFlagSet(group.title, pflag.ContinueOnError)
 			set.SortFlags = false
 			cmd.Flags().VisitAll(func(flag *pflag.Flag) {
-				if slices.Contains(group.names, flag.Name) || group.names == nil && !slices.Contains(listed, flag.Name) {
+				if (group.names == nil || slices.Contains(group.names, flag.Name)) && !slices.Contains(listed, flag.Name) {
 					set.AddFlag(flag)
 				}
 			})

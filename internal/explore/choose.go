@@ -55,6 +55,9 @@ func (w *worker) next(ctx context.Context) (move, error) {
 	if w.SequenceActions > 0 && (w.steps == 0 || w.habits.sequence >= w.SequenceActions) {
 		return restart, w.beginSequence(ctx)
 	}
+	if m, found := w.retrace(); found {
+		return m, nil
+	}
 	if w.StopAtComplete && w.start != "" && w.complete() {
 		return move{}, stop(StopComplete)
 	}

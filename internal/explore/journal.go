@@ -275,6 +275,10 @@ func (j *journal) propose(ctx context.Context, rules []identity.Rule) error {
 	return nil
 }
 
+func (j *journal) addRecipe(recipe input.Recipe) {
+	j.store.Append(store.Record{Kind: kindRecipe, Key: identity.Hash([]string{recipe.Key}), Body: encode(recipe)})
+}
+
 func (j *journal) addScreenshot(hash string, picture []byte) {
 	j.pictured.Store(hash, true)
 	j.store.PutBlob(screenshotKey(hash), picture)

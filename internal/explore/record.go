@@ -10,7 +10,6 @@ import (
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/model"
 	"github.com/rummage-test/rummage/internal/offer"
-	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -191,7 +190,7 @@ func (w *worker) learnForm(before sight, action ui.Action) {
 	}
 	retry, recipe := w.filler.Learn(before.Observation, action, w.here.Outcome)
 	if recipe != nil {
-		w.store.Append(store.Record{Kind: kindRecipe, Key: identity.Hash([]string{recipe.Key}), Body: encode(recipe)})
+		w.addRecipe(*recipe)
 	}
 	if h.retries++; !retry {
 		h.retries = 0

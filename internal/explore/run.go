@@ -46,6 +46,8 @@ type Config struct {
 	NewWatcher func(worker int) Watcher
 	Guide      *guide.Guide
 	Reset      func(ctx context.Context) error
+	// Legacy, unless it is nil, is checked before the strategy is asked.
+	Legacy *Legacy
 }
 
 // repeatable reports whether the seed must give the same run again, so that no

@@ -37,6 +37,7 @@ type worker struct {
 	errand     errand
 	habits     habits
 	outage     outage
+	retracing  retracing
 }
 
 // A sight is an outcome with what the worker makes of it.

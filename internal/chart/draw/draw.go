@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"github.com/rummage-test/rummage/internal/chart"
 	"github.com/rummage-test/rummage/internal/graphviz"
@@ -57,12 +56,12 @@ func DOT(c *chart.Chart, marks Marks) string {
 			d.internal[t.Source] = append(d.internal[t.Source], t)
 		}
 	}
-	d.linef("digraph chart {\ncompound=true; labelloc=t; pad=0.2; nodesep=0.4; fontname=Helvetica; label=%s", quote(marks.Caption))
+	d.linef("digraph chart {\ncompound=true; labelloc=t; pad=0.2; nodesep=0.4; fontname=Helvetica; label=%s", graphviz.Quote(marks.Caption))
 	d.linef(`node [fontname=Helvetica fontsize=12 shape=box style="rounded,filled" fillcolor="#f6f8fa" color=%q]`, plain)
 	d.linef("edge [fontname=Helvetica fontsize=10 arrowsize=0.8]")
 	for i, m := range c.Machines {
 		if len(c.Machines) > 1 {
-			d.linef("subgraph cluster_m%d {\nlabel=%s; color=%q", i, quote(m.Name), Missed)
+			d.linef("subgraph cluster_m%d {\nlabel=%s; color=%q", i, graphviz.Quote(m.Name), Missed)
 		}
 		d.inside(nil, m.Regions, m.Points)
 		if len(c.Machines) > 1 {
@@ -81,7 +80,7 @@ func DOT(c *chart.Chart, marks Marks) string {
 func (d *drawing) inside(owner *chart.Vertex, regions []*chart.Region, points []*chart.Vertex) {
 	for _, r := range regions {
 		if d.regions++; len(regions) > 1 {
-			d.linef("subgraph cluster_r%d {\nlabel=%s; style=dashed; color=%q", d.regions, quote(r.Name), Missed)
+			d.linef("subgraph cluster_r%d {\nlabel=%s; style=dashed; color=%q", d.regions, graphviz.Quote(r.Name), Missed)
 		}
 		for _, v := range r.Vertices {
 			d.vertex(owner, v)
@@ -129,7 +128,7 @@ func (d *drawing) vertex(owner, v *chart.Vertex) {
 	case v.Kind == chart.State:
 		d.linef("v%d [label=%s color=%q fontcolor=%[3]q]", v.Index, d.stateLabel(v, lines), colour)
 	default:
-		d.linef("v%d [%s xlabel=%s fontsize=10 color=%q fontcolor=%[4]q]", v.Index, shapes[v.Kind], quote(lines...), colour)
+		d.linef("v%d [%s xlabel=%s fontsize=10 color=%q fontcolor=%[4]q]", v.Index, shapes[v.Kind], graphviz.Quote(lines...), colour)
 	}
 }
 
@@ -156,42 +155,12 @@ func (d *drawing) transition(t *chart.Transition) {
 	if mark.Colour == Missed || t.Blocked {
 		extra += " style=dashed"
 	}
-	d.linef("%s -> v%d [label=%s color=%q fontcolor=%[4]q%s]", source, to.Index, quote(t.Label(), mark.Note), cmp.Or(mark.Colour, plain), extra)
-}
-
-// A longer line would stretch the whole picture.
-const maxLine = 70
-
-var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "&", "&amp;")
-
-// fit makes a line printable and short.
-func fit(line string) string {
-	runes := []rune(strings.Map(func(r rune) rune {
-		if !unicode.IsPrint(r) {
-			return ' '
-		}
-		return r
-	}, line))
-	if len(runes) > maxLine {
-		runes = append(runes[:maxLine], '…')
-	}
-	return " " + string(runes) + " "
-}
-
-// quote returns lines as a DOT string in which nothing has a meaning.
-func quote(lines ...string) string {
-	var kept []string
-	for _, line := range lines {
-		if line != "" {
-			kept = append(kept, escaper.Replace(fit(line)))
-		}
-	}
-	return `"` + strings.Join(kept, `\n`) + `"`
+	d.linef("%s -> v%d [label=%s color=%q fontcolor=%[4]q%s]", source, to.Index, graphviz.Quote(t.Label(), mark.Note), cmp.Or(mark.Colour, plain), extra)
 }
 
 // stateLabel returns a state's name, and under it its other lines and internal transitions.
 func (d *drawing) stateLabel(v *chart.Vertex, lines []string) string {
-	text := func(line string) string { return strings.ReplaceAll(html.EscapeString(fit(line)), `\`, `\\`) }
+	text := func(line string) string { return strings.ReplaceAll(html.EscapeString(graphviz.Fit(line)), `\`, `\\`) }
 	label := "<" + text(lines[0])
 	for _, line := range lines[1:] {
 		label += `<br/><font point-size="10">` + text(line) + "</font>"

@@ -64,8 +64,9 @@ func (l leftovers) add(left explore.Leftover, state int) {
 func (l leftovers) gaps(s *report.Summary) (gaps []gap) {
 	for c, byName := range l {
 		g := gap{Unit: "action"}
+		// What few states offer comes first: the rest is menus, and has been tried elsewhere.
 		for _, e := range slices.SortedFunc(maps.Values(byName), func(a, b *example) int {
-			return cmp.Or(b.Count-a.Count, a.State-b.State, strings.Compare(a.Name, b.Name))
+			return cmp.Or(a.Count-b.Count, a.State-b.State, strings.Compare(a.Name, b.Name))
 		}) {
 			if g.Count += e.Count; len(g.Examples) < maxExamples {
 				g.Examples = append(g.Examples, *e)

@@ -85,18 +85,23 @@ func intoColumns(nodes []Node, gaps Gaps) (columns [][]int) {
 	}
 	// Columns are seldom full, so they get a third more than their share.
 	room := max(tallest, 4*math.Sqrt(area/aspect)/3)
-	// A long chain is folded, too.
-	most := int(2*math.Sqrt(float64(len(nodes)))) + 1
-	at, heights := make([]int, len(nodes)), []float64{}
+	at, heights, width := make([]int, len(nodes)), []float64{}, 0.0
 	for i, n := range nodes {
 		if n.Parent >= 0 {
-			at[i] = (at[n.Parent] + 1) % most
+			at[i] = at[n.Parent] + 1
 		}
 		for at[i] < len(columns) && heights[at[i]]+n.H+gaps.Down > room {
 			at[i]++
 		}
+		// Once the layout is wide enough, a long chain goes on down the last column, and then the emptiest.
+		if at[i] == len(columns) && len(columns) > 2 && width > room {
+			if at[i]--; heights[at[i]] > room {
+				at[i] = slices.Index(heights, slices.Min(heights))
+			}
+		}
 		if at[i] == len(columns) {
 			columns, heights = append(columns, nil), append(heights, 0)
+			width += n.W + gaps.Across
 		}
 		columns[at[i]] = append(columns[at[i]], i)
 		heights[at[i]] += n.H + gaps.Down

@@ -35,7 +35,7 @@ function stackOf(stack) {
     h("li", frame.library ? "library" : "",
       h("b", "", frame.function || "(anonymous)"), " ",
       h("span", "", [frame.file, frame.line, frame.column].filter(Boolean).join(":")),
-      frame === own && frame.code && h("code", "culprit", frame.code)));
+      frame === own && frame.code && h("code", "culprit", `…${frame.code}`)));
   // Frames of libraries are in the way while the app has some of its own.
   const foreign = own ? stack.filter((frame) => frame.library).length : 0;
   if (foreign === 0) return [h("ol", "stack", frames)];

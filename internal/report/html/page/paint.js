@@ -67,10 +67,11 @@ export class Painter {
     run.map.states.forEach((place, i) => this.shows(place.x, place.y, ...run.map.card) && this.card(place, i));
     for (const { route, box: [x, y, width] } of groups) {
       // A route's name keeps its size on the screen for as long as its box has room.
-      const size = Math.min(Math.max(15, 12 / view.zoom), Math.max(30, width / 16));
-      if (size * view.zoom >= 7) this.words(route, x + 14, y + 38 - Math.max(16, size / 2), width - 28, `600 ${size}px`, this.ink.text);
+      const size = Math.min(Math.max(15, 11 / view.zoom), Math.max(28, width / 16));
+      if (size * view.zoom >= 7) this.words(route, x + 12, y + 40 - Math.max(18, size / 2), width + 20, `600 ${size}px`, this.ink.text);
     }
-    canvas.dataset.drawn = "true";
+    // When the map was first there to use, in milliseconds since the page was opened.
+    canvas.dataset.drawn ??= String(Math.round(performance.now()));
   }
 
   /** @param {...number} box */
@@ -109,7 +110,9 @@ export class Painter {
     const { pen } = this;
     [pen.font, pen.fillStyle] = [`${font} system-ui, sans-serif`, ink];
     const width = pen.measureText(text).width;
-    pen.fillText(width > room ? `${text.slice(0, Math.max(0, (text.length * room) / width - 2))}…` : text, x, y, room);
+    // Routes and titles that start alike are told apart by their ends.
+    const kept = Math.max(2, Math.floor((text.length * room) / width) - 1);
+    pen.fillText(width > room ? `${text.slice(0, kept / 2)}…${text.slice(-Math.ceil(kept / 2))}` : text, x, y, room);
   }
 
   /**
