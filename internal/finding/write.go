@@ -22,12 +22,15 @@ const (
 // little to pass, if it did.
 func (c *Collector) Write(ctx context.Context, dir string, policy Policy, trouble error) error {
 	findings := c.Findings()
+	var failure error
 	for i := range findings {
-		if err := c.writeFolder(ctx, dir, &findings[i]); err != nil {
-			return fmt.Errorf("cannot write finding %s: %w", findings[i].ID, err)
+		// What is in memory is written even if the store with the pictures is lost.
+		if err := c.writeFolder(ctx, dir, &findings[i]); err != nil && failure == nil {
+			failure = fmt.Errorf("cannot write finding %s: %w", findings[i].ID, err)
 		}
 	}
 	return errors.Join(
+		failure,
 		c.removeWithdrawn(dir, findings),
 		textfile.Write(filepath.Join(dir, JUnitFile), JUnit(c.options.Target, explored(findings, dir, policy, trouble))),
 		writeJSON(filepath.Join(dir, SARIFFile), sarif(findings, dir, policy, trouble)),

@@ -95,7 +95,7 @@ func (j *judge) scriptFault(s *scene, e *ui.Event) extend.Fault {
 	if (s.blocked || s.interrupted || s.refused && s.wrong) && network.MatchString(message) && !s.lostAnswer() {
 		return extend.Fault{}
 	}
-	signature := j.typed.thrown(message, e.Stack)
+	signature := j.typed.thrown(message, e.Stack, j.typed.trigger(s))
 	if e.Kind == ui.ConsoleError {
 		if warning.MatchString(message) || s.refused && (s.wrong || network.MatchString(message)) {
 			return extend.Fault{}

@@ -31,7 +31,7 @@ func (j *judge) logFault(e *ui.Event) extend.Fault {
 	line := logPrefix.ReplaceAllString(firstLine(entry), "")
 	if strings.HasPrefix(line, "{") {
 		line = structuredError(line)
-	} else if !logLevel.MatchString(line) && (accessLog.MatchString(line) || quietLevel.MatchString(line) || !thrownError.MatchString(line) && shownError(line) == "") {
+	} else if !serious(line, entry) {
 		return extend.Fault{}
 	}
 	caller := ""
@@ -51,6 +51,20 @@ func (j *judge) logFault(e *ui.Event) extend.Fault {
 	return fault(Log, shortPaths(line), e, Log, j.typed.mask(shortPaths(line)), caller)
 }
 
+// serious reports whether an entry with this first line reports an error.
+func serious(line, entry string) bool {
+	switch {
+	case logLevel.MatchString(line):
+		return true
+	case accessLog.MatchString(line) || quietLevel.MatchString(line):
+		return false
+	}
+	return shownError(line) != "" || strings.Contains(line, "Error") && strings.Contains(entry, "\n    at ") && !clientError.MatchString(line)
+}
+
+// clientError matches the errors by which Node.js servers answer with a 4xx.
+var clientError = regexp.MustCompile(`(?i)NotFound|BadRequest|Unauthori[sz]ed|Forbidden|Validation|PayloadTooLarge|ENOENT`)
+
 func sourceLine(at []string) string { return path.Base(at[1]) + ":" + at[2] }
 
 var sourcePath = regexp.MustCompile(`(?:/[\w.@+-]+)+/([\w.-]+\.(?:php|py|rb|go|js|ts|java)\b)`)
@@ -67,16 +81,16 @@ func structuredError(line string) string {
 	if json.Unmarshal([]byte(line), &entry) != nil {
 		return ""
 	}
-	serious := false
+	severe := false
 	for _, level := range []any{entry.Level, entry.Severity} {
 		switch level := level.(type) {
 		case float64:
-			serious = serious || level >= 50 && level <= 60 || level >= 400 // The scales of pino and Monolog.
+			severe = severe || level >= 50 && level <= 60 || level >= 400 // The scales of pino and Monolog.
 		case string:
-			serious = serious || containsAny(strings.ToLower(level), []string{"error", "fatal", "panic", "critical"})
+			severe = severe || containsAny(strings.ToLower(level), []string{"error", "fatal", "panic", "critical"})
 		}
 	}
-	if !serious {
+	if !severe {
 		return ""
 	}
 	text := entry.Msg + entry.Message

@@ -163,10 +163,15 @@ var causes = map[string][]sample{
 		at("/a", logged("2027/01/02 05:01:02 http: panic serving 127.0.0.1:5012: assignment to entry in nil map")),
 		at("/a", logged("2027/01/03 15:11:09 http: panic serving 127.0.0.1:40022: assignment to entry in nil map")),
 	},
-	"log: json":   {at("/a", logged(`{"level":50,"time":1,"msg":"job 7 failed"}`)), at("/a", logged(`{"level":"error","message":"job 81 failed"}`))},
-	"log: python": {at("/a", logged("Traceback (most recent call last):\n  File \"/app/views.py\", line 9, in cart\n    x[k]\nKeyError: 'a'"))},
-	"log: node":   {at("/a", logged(readsName+"\n    at show (/app/routes.js:4:9)"))},
-	"log: swing":  {at("Main", logged("Exception in thread \"AWT-EventQueue-0\" java.lang.IllegalStateException\n\tat app.Main.save(Main.java:7)"))},
+	"log: json":                     {at("/a", logged(`{"level":50,"time":1,"msg":"job 7 failed"}`)), at("/a", logged(`{"level":"error","message":"job 81 failed"}`))},
+	"log: python":                   {at("/a", logged("Traceback (most recent call last):\n  File \"/app/views.py\", line 9, in cart\n    x[k]\nKeyError: 'a'"))},
+	"log: express":                  {at("/a", logged("Error: query failed\n    at db.js:1:1"))},
+	"exception: inline, caller one": {at("/a", throw("Error: Assertion failed", "assert /a", "one /a"))},
+	"exception: inline, caller two": {at("/a", throw("Error: Assertion failed", "assert /a", "two /a"))},
+	"exception: attribute":          {at("/a", throw(readsName, "HTMLButtonElement.onclick /a"))},
+	"exception: another attribute":  {at("/b", throw(readsName, "HTMLButtonElement.onclick /a"))},
+	"log: node":                     {at("/a", logged(readsName+"\n    at show (/app/routes.js:4:9)"))},
+	"log: swing":                    {at("Main", logged("Exception in thread \"AWT-EventQueue-0\" java.lang.IllegalStateException\n\tat app.Main.save(Main.java:7)"))},
 }
 
 func check(t testing.TB, settings Settings, steps ...sample) (faults []extend.Fault) {

@@ -22,7 +22,7 @@ func (j *judge) pageFaults(ctx context.Context, s *scene) []extend.Fault {
 	}
 	var faults []extend.Fault
 	for _, line := range s.newLines(suspects) {
-		if f, match := j.lineFault(s, line); f.Oracle != "" && !j.set.echoed(line, match) && !quotedCode(ctx, s, match) {
+		if f, match := j.lineFault(s, line); f.Oracle != "" && !j.set.echoed(line, match) && !quotedCode(ctx, s, line, match) {
 			faults = append(faults, f)
 		}
 	}
@@ -188,18 +188,18 @@ func shownValue(line string) (value, label string) {
 }
 
 // quotedCode reports whether the page shows a text only as an example of code.
-func quotedCode(ctx context.Context, s *scene, match string) bool {
+func quotedCode(ctx context.Context, s *scene, line, match string) bool {
 	if s.After.Observation.Status >= 500 {
 		return false
 	}
-	text, _ := json.Marshal(match)
-	return holds(ctx, s, false, `(text => {
-		const count = e => e.innerText.split(text).length - 1;
-		const examples = 'code, samp, kbd, blockquote, article pre, pre.code, .highlight';
-		const quoted = [...document.querySelectorAll(examples)].filter(e => !e.parentElement.closest(examples));
-		const inside = quoted.reduce((n, e) => n + count(e), 0);
-		return inside > 0 && inside >= count(document.body);
-	})(`+string(text)+`)`)
+	texts, _ := json.Marshal([]string{strings.TrimSuffix(line, "…"), match})
+	return holds(ctx, s, false, `(([line, match]) => {
+		const shows = (e, text) => e.innerText.replace(/\s+/g, ' ').includes(text.replace(/\s+/g, ' '));
+		const introduces = e => /example|e\.g\.|for instance|such as|like this|you (may |might |will )?(see|get)|this (error|means)/i.test(e?.innerText ?? '');
+		return [...document.querySelectorAll('code, samp, kbd, blockquote, pre')].some(e =>
+			shows(e, match) && shows(e.parentElement, line) &&
+			(e.matches(':not(pre), article pre, pre.code, .highlight pre') || introduces(e.previousElementSibling) || introduces(e.nextElementSibling)));
+	})(`+string(texts)+`)`)
 }
 
 func blank(o ui.Outcome) bool {

@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -154,20 +155,35 @@ func unhashed(name string) string {
 
 // site names the place of a frame in a way that outlasts a rebuild: with no line
 // number, hash or minified name.
-func site(f ui.Frame) string {
+// Control names what the step acted on.
+func site(f ui.Frame, control string) string {
 	file, _, _ := strings.Cut(f.File, "?")
+	name, within := functionName(f), statement(f.Code)
 	if file = path.Base(file); isScript(file) {
-		file = unhashed(file)
-	} else {
-		file = "" // An inline script is the same on each page that holds it.
+		return strings.Join(strings.Fields(unhashed(file)+" "+name+" "+within), " ")
 	}
-	return strings.Join(strings.Fields(file+" "+functionName(f)+" "+statement(f.Code)), " ")
+	// An inline script is the same on each page that holds it, at whatever line.
+	switch {
+	case within != "":
+	case handlerName.MatchString(name):
+		within = control
+	case name == "" && f.Column < maxWrittenColumn:
+		within = "column " + strconv.Itoa(f.Column)
+	}
+	return strings.TrimSpace(name + " " + within)
 }
+
+// handlerName matches the function that an attribute such as onclick makes.
+var handlerName = regexp.MustCompile(`^on[a-z]+$`)
+
+// A longer line was not written by a person.
+const maxWrittenColumn = 200
 
 func functionName(f ui.Frame) string {
 	name, _, _ := strings.Cut(strings.TrimPrefix(f.Function, "async "), " [")
 	name = name[strings.LastIndexAny(name, ". ")+1:]
-	if len(name) <= 3 && name != "get" && name != "set" || strings.HasPrefix(name, "<") {
+	minified := len(name) <= 3 && name != "get" && name != "set" && (f.Code != "" || len(name) < 3)
+	if minified || strings.HasPrefix(name, "<") {
 		return ""
 	}
 	return name
@@ -212,7 +228,7 @@ var (
 // thrown returns the signature of an error with a stack. It is the message and
 // the innermost place in the app's code. Where that is a helper that throws for
 // others, its caller is part of it.
-func (t *typedTexts) thrown(message string, stack []ui.Frame) []string {
+func (t *typedTexts) thrown(message string, stack []ui.Frame, control string) []string {
 	text := t.mask(message)
 	own := slices.DeleteFunc(slices.Clone(stack), func(f ui.Frame) bool { return f.Library })
 	if len(own) == 0 || strings.Contains(text, "Maximum call stack") {
@@ -228,12 +244,12 @@ func (t *typedTexts) thrown(message string, stack []ui.Frame) []string {
 		for len(callers) > 1 && helperName.MatchString(functionName(callers[0])) {
 			callers = callers[1:]
 		}
-		return []string{text, site(top), site(callers[0])}
+		return []string{text, site(top, control), site(callers[0], control)}
 	case throwsSentence.MatchString(top.Code):
 		// The code holds the message without the data that was put into it.
-		return []string{site(top)}
+		return []string{site(top, control)}
 	}
-	return []string{text, site(top)}
+	return []string{text, site(top, control)}
 }
 
 func firstByName(stack []ui.Frame) string {

@@ -38,6 +38,8 @@ type job struct {
 	pictures  [][]byte
 	// realTime is set if no trial on the tuned driver has shown the fault.
 	realTime bool
+	// mayBeLate is set if the step at which the fault showed may not be its cause.
+	mayBeLate bool
 
 	// followed is the number of sightings when the finding was last looked for.
 	followed int
@@ -93,6 +95,7 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 			j.shrinkWith(s, made)
 			return nil
 		}
+		j.mayBeLate = !oracle.ServerSide(j.Oracle)
 		// It gets its trial last, in case the fault comes only sometimes.
 		tried := fingerprint(best)
 		candidates = append(slices.DeleteFunc(candidates, func(way []finding.Step) bool { return fingerprint(way) == tried }), best)
@@ -209,6 +212,11 @@ func (j *job) shrink(ctx context.Context, pause func() bool) error {
 	if !finished && !errors.Is(err, errPaused) {
 		return err
 	}
+	if finished && j.mayBeLate {
+		if late, err := j.dropLastStep(ctx); late || err != nil {
+			return err
+		}
+	}
 	if fingerprint(s.best.Steps) == fingerprint(j.Trace.Steps) || len(s.best.Steps) > j.Trace.Len() {
 		j.Shrunk = finished
 		return nil
@@ -232,6 +240,24 @@ func (j *job) shrink(ctx context.Context, pause func() bool) error {
 	return nil
 }
 
+// dropLastStep tests whether the fault comes by itself, a moment after the step before the last.
+func (j *job) dropLastStep(ctx context.Context) (bool, error) {
+	steps := j.shrinker.best.Steps
+	if j.mayBeLate = false; len(steps) == 0 {
+		return false, nil
+	}
+	trace := j.Trace.With(steps[:len(steps)-1])
+	trace.Fault.Late = true
+	result, err := j.lab.confirm(ctx, trace, false)
+	if err != nil || !result.Hit {
+		return false, err
+	}
+	j.Trace, j.Verdict, j.mayBeLate = trace, finding.Verdict{Hits: 1, Tries: 1}, true
+	j.accept(result)
+	j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: result, keeps: j.keeps, realTime: j.realTime}
+	return true, nil
+}
+
 // repeat replays the final trace once more.
 func (j *job) repeat(ctx context.Context) error {
 	result, err := j.lab.confirm(ctx, j.Trace, j.Pictures == nil)
@@ -242,6 +268,7 @@ func (j *job) repeat(ctx context.Context) error {
 		j.Hits++
 		j.pictures = result.pictures
 	}
-	j.Settled = j.Tries >= confirmTries
+	// Waiting out a page takes long, and leaves little to chance.
+	j.Settled = j.Tries >= confirmTries || j.Hits == j.Tries && (j.Oracle == oracle.Freeze || j.Oracle == oracle.Spinner)
 	return nil
 }

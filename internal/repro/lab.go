@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"time"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/finding"
@@ -96,10 +95,8 @@ func (l *Lab) refresh(ctx context.Context) error {
 }
 
 func (l *Lab) play(ctx context.Context, driver ui.Driver, trace *finding.Trace, how manner) (*Result, error) {
-	start := time.Now()
 	r := replay{manner: how, driver: driver, oracle: l.NewOracle(), trace: trace}
 	err := r.run(ctx)
-	r.took = time.Since(start)
 	if l.Reset != nil && (r.wrote || err != nil) {
 		l.fresh = false
 	}

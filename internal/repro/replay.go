@@ -34,7 +34,6 @@ type Result struct {
 	before   []*ui.Observation
 	pictures [][]byte
 	wrote    bool
-	took     time.Duration
 }
 
 // A Divergence says where and why a replay left its trace.

@@ -32,7 +32,9 @@ type server struct {
 
 type client struct {
 	*server
-	tuned  bool
+	tuned bool
+	// fuse makes the next action throw, whatever it is.
+	fuse   bool
 	window string
 	count  int
 	seen   *ui.Observation
@@ -48,7 +50,7 @@ func (c *client) buttons() []string {
 	case "notes":
 		return append([]string{"Home", "Add", "Print"}, c.notes...)
 	}
-	return []string{"Counter", "Notes", "Idle", "Timer", "Coin"}
+	return []string{"Counter", "Notes", "Idle", "Timer", "Coin", "Fuse"}
 }
 
 func (c *client) Do(_ context.Context, a ui.Action) (out ui.Outcome, _ error) {
@@ -59,6 +61,8 @@ func (c *client) Do(_ context.Context, a ui.Action) (out ui.Outcome, _ error) {
 			out.Events = append(out.Events, ui.Event{Kind: ui.Exception, Message: message})
 		}
 	}
+	throwIf(c.fuse && a.Verb != ui.Restart, "went off")
+	c.fuse = false
 	label := ""
 	if a.Target != nil {
 		label = c.seen.Widgets[a.Target.Index].Label
@@ -77,6 +81,8 @@ func (c *client) Do(_ context.Context, a ui.Action) (out ui.Outcome, _ error) {
 		c.count = max(c.count-1, 0)
 	case "Timer":
 		throwIf(c.tuned, "too fast")
+	case "Fuse":
+		c.fuse = true
 	case "Coin":
 		c.flips++
 		throwIf(c.flips%2 == 1, "tails")
@@ -169,7 +175,12 @@ func traceTo(message string, steps []finding.Step) *finding.Trace {
 type scripts [][]finding.Step
 
 func (s scripts) Trail(id finding.StepID) []finding.Step { return s[id.Worker][:id.Seq] }
-func (s scripts) Shortest(id finding.StepID, _ int) []finding.Step {
+
+// Shortest knows that the steps in the first window change nothing.
+func (s scripts) Shortest(id finding.StepID, keep int) []finding.Step {
+	if trail := s.Trail(id); trail[len(trail)-1].Target.Label == "Idle" {
+		return trail[len(trail)-keep:]
+	}
 	return s.Trail(id)
 }
 
@@ -272,6 +283,13 @@ func TestFaultThatComesSometimesIsFlaky(t *testing.T) {
 	t.Parallel()
 	if f := (scripts{steps("Coin")}).run(t, false)["tails"]; f.Status != finding.Flaky || f.Tries != 3 || f.FastClock {
 		t.Errorf("got %+v", f)
+	}
+}
+
+func TestLateFaultIsNotBlamedOnTheNextStep(t *testing.T) {
+	t.Parallel()
+	if f := (scripts{steps("Fuse", "Idle")}).run(t, false)["went off"]; labels(f.Trace) != "Fuse" || !f.Trace.Fault.Late || f.Status != finding.Reproduced {
+		t.Errorf("got %q, %+v", labels(f.Trace), f)
 	}
 }
 
