@@ -133,7 +133,7 @@ func (d *Driver) Evaluate(ctx context.Context, expression string) (json.RawMessa
 	defer cancel()
 	var reply evaluation
 	call := d.views[0].target.Send("Runtime.evaluate", args{"expression": expression, "returnByValue": true, "awaitPromise": true, "timeout": b.options.Patience.Milliseconds()})
-	if err := call.Wait(ctx, &reply); err != nil {
+	if err := d.views[0].target.drawUntil(call, frameInterval, frameInterval).Wait(ctx, &reply); err != nil {
 		if ctx.Err() != nil {
 			return nil, context.Cause(ctx)
 		}

@@ -23,6 +23,11 @@ func (d *Driver) input(ctx context.Context, w *target, strokes []stroke) error {
 	for i, s := range strokes {
 		calls[i] = w.Send(s.method, s.args)
 	}
+	delay := idleFrameInterval
+	if strokes[len(strokes)-1].args["type"] == "mouseMoved" { // which the page gets with its next frame
+		delay = 0
+	}
+	w.drawUntil(calls[len(calls)-1], delay, 0)
 	for _, call := range calls {
 		// Input that closes its window is never acknowledged.
 		if err := d.browsing.await(ctx, call, nil); err != nil && !d.browsing.overtaken(err) {

@@ -63,6 +63,9 @@ func flags(o *Options, profile string, wall *confine.Wall) []string {
 	if o.NoSandbox || os.Geteuid() == 0 {
 		list = append(list, "--no-sandbox")
 	}
+	if o.drawsOnDemand() {
+		list = append(list, "--enable-begin-frame-control", "--run-all-compositor-stages-before-draw")
+	}
 	if o.Insecure {
 		list = append(list, "--ignore-certificate-errors")
 	}

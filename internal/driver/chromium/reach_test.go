@@ -90,6 +90,8 @@ func TestOnlyWhatAPersonCanUseIsOffered(t *testing.T) {
 		{"backdrop", page + veil + `<div style="position:fixed;top:40%;left:40%"><button>OK</button></div>`, "Near covered, Far covered, OK", "dialog"},
 		{"modal dialog", page + `<dialog id=d><button>OK</button></dialog><script>d.showModal()</script>`, "Near covered, Far covered, OK", "dialog"},
 		{"menu", page + veil + `<ul role=menu style="position:fixed;top:40%"><li role=menuitem>Cut</ul>`, "Near covered, Far covered, Cut", "menu"},
+		{"shaded panel", `<div style="position:relative;height:99px"><div style="height:99px;overflow:auto">` + page + `</div><div style="position:absolute;inset:0"></div></div>`, "Near covered, Far covered", ""},
+		{"hover that only restyles", `<style>p:hover button{opacity:1}</style><p><button hidden>A</button><button>B</button>`, "B", ""},
 		{"fixed app shell", `<div style="position:fixed;inset:0;overflow:auto">` + page + `</div>`, "Near, Far", ""},
 		{"container with a listener", `<div id=all><p>Text</p><button>A</button></div><script>all.addEventListener("click", () => {})</script>`, "A", ""},
 		{"removed listener", `<p id=it>A</p><script>it.addEventListener("click", say); it.removeEventListener("click", say)</script>`, "", ""},

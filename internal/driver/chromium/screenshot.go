@@ -53,7 +53,7 @@ func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) ([]byte, er
 		Data []byte `json:"data"`
 	}
 	call := d.views[0].target.Send("Page.captureScreenshot", args{"format": "jpeg", "quality": jpegQuality, "optimizeForSpeed": true})
-	if err := d.browsing.await(ctx, call, &shot); err != nil {
+	if err := d.browsing.await(ctx, d.views[0].target.drawUntil(call, 0, 0), &shot); err != nil {
 		return nil, fmt.Errorf("cannot take a screenshot: %w", err)
 	}
 	if len(masks) == 0 && outlined.Empty() {

@@ -107,14 +107,22 @@ func (d *Driver) settle(ctx context.Context, fixed *view, look bool) (*view, *re
 // askToSettle also reports whether the browser had more on its way at the moment of the answer.
 func (d *Driver) askToSettle(ctx context.Context, v *view, look, hurry bool) (r *report, moving bool, err error) {
 	b := d.browsing
+	realClock, interval := b.options.Stock || b.loggingIn.Load(), idleFrameInterval
+	if realClock {
+		interval = frameInterval
+	}
 	orders := args{
-		"step": d.steps, "real": b.options.Stock || b.loggingIn.Load(), "look": look, "hurry": hurry,
+		"step": d.steps, "real": realClock, "look": look, "hurry": hurry, "draws": b.options.drawsOnDemand(),
 		"endless": b.browser.endless.list(), "selectors": append([]string{}, b.options.Selectors...),
 	}
 	inMotion := new(bool)
+	call := v.send(func() { b.locked(func() { *inMotion = b.inMotion() }) }, "settle", orders)
 	r = &report{}
-	if err := v.receive(ctx, v.send(func() { b.locked(func() { *inMotion = b.inMotion() }) }, "settle", orders), r); err != nil {
+	if err := v.receive(ctx, v.window().drawUntil(call, interval, interval), r); err != nil {
 		return nil, false, err
+	}
+	if r.State == "frame" {
+		v.window().drawNow(ctx)
 	}
 	b.browser.endless.learn(r)
 	return r, *inMotion, nil

@@ -50,6 +50,8 @@ func TestSettling(t *testing.T) {
 		"lazy script":       `document.head.appendChild(document.createElement("script")).src = "/lazy.js"`,
 		"lazy module":       `import("/lazy.js")`,
 		"observer":          `new IntersectionObserver(() => say("done")).observe(box)`,
+		"view transition":   `document.startViewTransition(() => box.remove()).finished.then(() => say("done"))`,
+		"resize":            `n = 0; new ResizeObserver(() => n++ ? say("done") : setTimeout(() => box.style.width = "9px", 500)).observe(box)`,
 		"late redirect":     `setTimeout(() => location = "/slow", 1000)`,
 		"loading indicator": `box.textContent = "Loading…"; setTimeout(() => box.textContent = "done", 5000)`,
 	} {

@@ -3,6 +3,7 @@
 import { changes } from "./changes.js";
 import { isDisabled } from "./controls.js";
 import { isChecked } from "./fields.js";
+import { SCROLL } from "./listeners.js";
 import { endlessScroller, frameNumber, latest, outline, survey } from "./observe.js";
 import { leadsTo, probe } from "./reach.js";
 import { enter, work } from "./work.js";
@@ -56,7 +57,7 @@ function pointOn(el, accept) {
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
     if (point) break;
     el.scrollIntoView({ block, inline: "center", behavior: "instant" });
-    work.needsFrame ||= changes.watchesView;
+    work.needsFrame ||= changes.watchesView || Boolean(latest.survey?.tree.globalEars.some((ears) => ears.bits & SCROLL));
     point = probe(el, accept).point;
   }
   return point;

@@ -2,11 +2,15 @@
 
 import { listen, wrap } from "./builtins.js";
 import { LOCAL_MS } from "./io.js";
-import { holdUntil, nextTask, stir, work } from "./work.js";
+import { enter, holdUntil, nextTask, stir, work } from "./work.js";
 
 export const changes = {
   /** Whether the document changed after the latest observation. */
   dirty: true,
+  /** Whether it changed after the latest frame that was waited for. */
+  unseen: false,
+  /** Whether the app observes sizes or what is in view, which only a frame tells it. */
+  observers: false,
   /** Whether another document is about to replace this one. */
   leaving: false,
   /** Whether the app asked to be told what scrolls into view. */
@@ -30,7 +34,7 @@ function awaitLoad(node) {
 }
 
 const mutations = new MutationObserver((records) => {
-  changes.dirty = true;
+  changes.dirty = changes.unseen = true;
   stir();
   for (let i = 0; i < records.length; i++) {
     const { target, addedNodes } = records[i];
@@ -65,11 +69,27 @@ wrap(Element.prototype, "attachShadow", (call, host) => {
 
 for (const kind of [IntersectionObserver, ResizeObserver]) {
   wrap(kind.prototype, "observe", (call) => {
-    work.needsFrame = true;
-    changes.watchesView ||= kind === IntersectionObserver;
+    work.needsFrame = changes.observers = true;
+    changes.watchesView ||= kind.name === "IntersectionObserver";
     return call();
   });
+  // Their callbacks follow the animation loops in a frame, but are not part of them.
+  Reflect.set(window, kind.name, new Proxy(kind, {
+    construct(target, [callback, options], as) {
+      const told = new Proxy(callback, { apply: (fn, self, args) => (enter(0), Reflect.apply(fn, self, args)) });
+      return Reflect.construct(target, [told, options], as);
+    },
+  }));
 }
+
+// A view transition takes several frames to show what its callback has done at once.
+wrap(Document.prototype, "startViewTransition", (_call, _self, args) => {
+  const done = (async () => {
+    await undefined;
+    await (args[0]?.update ?? args[0])?.();
+  })();
+  return { updateCallbackDone: done, ready: done, finished: done, types: new Set(), skipTransition() {} };
+});
 
 // The event follows its navigation within a task or two.
 const HASH_CHANGE_MS = 100;

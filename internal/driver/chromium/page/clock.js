@@ -141,11 +141,16 @@ export function fireEarly(timer) {
   callAsBrowser(timer.run);
 }
 
-/** Fires once the standing intervals, which may flush what an action queued. */
-export function flushIntervals() {
+/**
+ * Fires once the standing intervals, which may flush what an action queued.
+ * @param {boolean} frames whether to fire the animation loops too, since the browser does not
+ */
+export function flushIntervals(frames) {
   let fired = false;
-  for (const timer of [...timers.values()]) {
-    if (timer.repeats && timer.depth === BACKGROUND && !timer.polls && timer.delay <= STEP_MS) {
+  for (const [key, timer] of [...timers]) {
+    const standing = timer.repeats ? !timer.polls && timer.delay <= STEP_MS : frames && key[0] !== "t";
+    if (standing && timer.depth === BACKGROUND && timers.has(key)) {
+      if (!timer.repeats) timer.cancel();
       callAsBrowser(timer.run);
       fired = true;
     }

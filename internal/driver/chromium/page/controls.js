@@ -83,12 +83,12 @@ function takesClicks(box) {
 function isHeardRow({ tag, classes, parent }) {
   const list = parent?.tag === "tbody" && !(parent.ears.bits & CLICK) ? parent.parent : parent;
   if (!parent || !list || !(list.ears.bits & CLICK) || list.ears.sure & CLICK || list.pointer) return false;
-  return tag === "li" || tag === "tr" || (classes !== "" && parent.children.length >= 3 && parent.children[1].classes === classes && parent.children[2].tag === tag);
+  return tag === "li" || tag === "tr" || (classes !== "" && parent.children.length >= 3 && parent.children.slice(0, 3).every((row) => row.classes.split(" ")[0] === classes.split(" ")[0]));
 }
 
 /** @param {Box} box */
 function grabs(box) {
-  return /^(move|grab|all-scroll|.*-resize)$/.test(box.style.cursor);
+  return /^(move|grab|all-scroll|crosshair|.*-resize)$/.test(box.style.cursor);
 }
 
 /** @param {Box} box */
@@ -105,7 +105,7 @@ function isDraggable(box) {
  */
 function opensOnHover(box, clicks) {
   const hidesChild = box.el.childElementCount > box.children.length && box.tag !== "select" && box.tag !== "svg";
-  return hidesChild || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1);
+  return (hidesChild && rectOf(box).height < innerHeight / 3) || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1);
 }
 
 /**
@@ -115,11 +115,13 @@ function opensOnHover(box, clicks) {
 function addRareVerbs(box, verbs) {
   const { bits, sure } = box.ears;
   const meant = box.controls <= 1 ? bits : sure;
-  if (meant & DOUBLE) verbs.push("doubleclick");
+  const drags = isDraggable(box);
+  // The nodes of a diagram tell a double click by timing their presses.
+  if (meant & DOUBLE || (drags && bits & CLICK && box.style.cursor === "move" && box.el instanceof SVGElement)) verbs.push("doubleclick");
+  if (drags) verbs.push("drag");
   // A button that hears nearly everything draws a ripple, and has no menu.
   if (bits & CONTEXT && !(bits & DOWN && bits & RIPPLE)) verbs.push("rightclick");
   if (bits & HOVER && opensOnHover(box, verbs.length > 0)) verbs.push("hover");
-  if (isDraggable(box)) verbs.push("drag");
 }
 
 /**
@@ -174,7 +176,7 @@ function controlOf(tree, box) {
   if (role !== "textbox" && role !== "slider") addRareVerbs(box, verbs);
   const keys = keysOf(box, role);
   if (keys.length > 0) verbs.push("press");
-  const drop = (box.ears.bits & DROP) !== 0 || /\bui-droppable\b/.test(box.classes);
+  const drop = (box.ears.bits & DROP) !== 0 || /\bui-droppable\b/.test(box.classes) || (verbs.includes("drag") && box.style.cursor === "crosshair");
   if (verbs.length === 0 && !drop) return null;
   const handle = handleOf(tree, box);
   if (handle.invisible) return null;

@@ -91,6 +91,8 @@ export function labelOf(tree, box, field) {
       (box.rowBox && box.el.type === "checkbox" ? "" : textBeside(box));
   }
   if (tag === "input") return line(attr(el, "alt") || el.value || attr(el, "title") || (el.type === "reset" ? "Reset" : el.type === "button" ? "" : "Submit"));
+  // The text of a whole panel is no name for it.
+  if (box.controls > 4 && box.rowBox !== box && !box.role) return "";
   return textOf(box) || line(attr(el, "alt") || attr(el, "title") || (el.querySelector("[title]")?.getAttribute("title") ?? ""));
 }
 

@@ -144,6 +144,18 @@ export function endlessScroller({ tree, lists }) {
   return inner?.el ?? (heard && root && overflows(root) ? root : undefined);
 }
 
+/**
+ * Returns the keys that the page as a whole listens for.
+ * @param {Survey} seen
+ */
+function globalKeys({ tree, controls }) {
+  const body = tree.boxes[0]?.children.find((b) => b.tag === "body");
+  const handlers = [...tree.globalEars, ...(body ? [body.ears] : [])].flatMap((ears) => ears.keyHandlers);
+  // An editor looks its keys up in a table, and has these for what is selected.
+  const edits = handlers.length > 0 && controls.some((c) => c.verbs.includes("drag"));
+  return [...new Set([...keysNamedBy(handlers), ...(edits ? ["Enter", "Delete", "Escape"] : [])])];
+}
+
 /** @param {Survey} seen */
 function stepOf({ tree }) {
   const marked = tree.boxes.find((b) => b.el.getAttribute("aria-current") === "step") ??
@@ -182,8 +194,7 @@ export function publish(seen) {
   const onTop = (/** @type {Box} */ box) => !layer || tops.some((top) => holds(top, box));
   const headings = tree.boxes.filter((b) => (b.role === "heading" || (b.tag.length === 2 && /h\d/.test(b.tag))) && onTop(b) && textOf(b));
   const root = tree.boxes[0];
-  const body = root?.children.find((b) => b.tag === "body");
-  const keys = keysNamedBy([...tree.globalEars, ...(body ? [body.ears] : [])].flatMap((ears) => ears.keyHandlers));
+  const keys = globalKeys(seen);
   const text = root ? shownText(root, MAX_TEXT, (b) => (b.el.hasAttribute("contenteditable") ? "" : undefined)) : "";
   return {
     observation: {

@@ -73,6 +73,7 @@ function fillsView(rect) {
  * @property {Area | null} window where its content shows, if an ancestor clips it
  * @property {Area | null} reach where its content can be scrolled to show, if that is bounded
  * @property {Box | null} float the outermost fixed or absolute box around it
+ * @property {Box | null} scroller the innermost box around it that scrolls
  * @property {boolean} fixed
  * @property {boolean} faded
  */
@@ -84,6 +85,14 @@ function fillsView(rect) {
  */
 function overlap(a, b) {
   return a ? { left: Math.max(a.left, b.left), top: Math.max(a.top, b.top), right: Math.min(a.right, b.right), bottom: Math.min(a.bottom, b.bottom) } : b;
+}
+
+/**
+ * @param {Area} outer
+ * @param {Area} inner
+ */
+function encloses(outer, inner) {
+  return outer.left <= inner.left && outer.top <= inner.top && outer.right >= inner.right && outer.bottom >= inner.bottom;
 }
 
 /** @param {Area} area */
@@ -98,10 +107,10 @@ function isEmpty(area) {
  * @returns {Placing}
  */
 function placingOf(box, known) {
-  if (!box.parent) return { window: null, reach: { left: -scrollX - (box.style.direction === "rtl" ? Infinity : 0), top: -scrollY, right: Infinity, bottom: Infinity }, float: null, fixed: false, faded: false };
+  if (!box.parent) return { window: null, reach: { left: -scrollX - (box.style.direction === "rtl" ? Infinity : 0), top: -scrollY, right: Infinity, bottom: Infinity }, float: null, scroller: null, fixed: false, faded: false };
   const outer = placingInside(box.parent, known);
   const position = box.style.position;
-  if (position === "fixed") return { ...outer, window: null, reach: { left: 0, top: 0, right: innerWidth, bottom: innerHeight }, float: outer.float ?? box, fixed: true };
+  if (position === "fixed") return { ...outer, window: null, reach: { left: 0, top: 0, right: innerWidth, bottom: innerHeight }, float: outer.float ?? box, scroller: null, fixed: true };
   if (position !== "absolute") return outer;
   const anchor = nearest(box.parent, (b) => !b.parent || b.style.position !== "static" || b.style.transform !== "none") ?? box.parent;
   return { ...placingInside(anchor, known), float: outer.float ?? box, faded: outer.faded };
@@ -122,7 +131,7 @@ function placingInside(box, known) {
     const rect = rectOf(box);
     const bounded = overlap(placing.reach, rect);
     const scrolls = /auto|scroll/.test(overflow) && !isEmpty(bounded);
-    placing = { ...placing, window: overlap(placing.window, rect), reach: scrolls ? null : bounded };
+    placing = { ...placing, window: overlap(placing.window, rect), reach: scrolls ? null : bounded, scroller: scrolls ? box : placing.scroller };
   }
   known.set(box, placing);
   return placing;
@@ -148,7 +157,7 @@ function standing(tree, { box, handle }, known) {
   if (isEmpty(shown)) return "away";
   const centre = elementAt((shown.left + shown.right) / 2, (shown.top + shown.bottom) / 2);
   if (centre === handle.el || (centre && leadsTo(handle.el, centre))) return "free";
-  const { point, cover } = probe(handle.el);
+  const { point, cover } = centre && !centre.contains(handle.el) && encloses(centre.getBoundingClientRect(), rect) ? { point: undefined, cover: centre } : probe(handle.el);
   if (point) return "free";
   const over = cover && tree.boxOf.get(cover);
   if (!over) return "away";
@@ -195,10 +204,11 @@ export function judgeReach(tree, all) {
   const veiled = modal !== undefined || judged.some(({ control, stands }) => typeof stands !== "string" && isBackdrop(stands, control.box));
   const floats = new Set(judged.filter((j) => j.stands === "free").map((j) => placingOf(j.control.handle, known).float));
   floats.delete(null);
+  const shaded = shadedScrollers(judged, known);
   for (const { control, stands } of judged) {
     const { box, handle } = control;
     const onTop = modal ? holds(modal, box) : floats.has(placingOf(handle, known).float);
-    const behind = stands === "away" ? veiled && !onTop : stands !== "free";
+    const behind = stands === "away" ? (veiled && !onTop) || shaded.has(placingOf(handle, known).scroller) : stands !== "free";
     if (behind || box.inert) control.obstacle ||= "covered";
   }
   const controls = judged.map((j) => j.control);
@@ -208,6 +218,21 @@ export function judgeReach(tree, all) {
   const items = free.filter((c) => /^(menuitem|option)/.test(c.role));
   const tops = modal ? [modal] : [...floats].flatMap((b) => b ?? []);
   return { controls, layer: items.length * 2 >= free.length && items.length > 0 ? "menu" : "dialog", tops };
+}
+
+/**
+ * Returns the scrolling boxes that something covers whole, so that scrolling frees nothing.
+ * @param {{control: Control, stands: string | Box}[]} judged
+ * @param {Map<Box, Placing>} known
+ */
+function shadedScrollers(judged, known) {
+  /** @type {Set<Box | null>} */
+  const shaded = new Set();
+  for (const { control, stands } of judged) {
+    const { scroller } = placingOf(control.handle, known);
+    if (scroller && typeof stands !== "string" && !holds(stands, scroller) && rectOf(stands).height >= rectOf(scroller).height * 0.9 && rectOf(stands).width >= rectOf(scroller).width * 0.9) shaded.add(scroller);
+  }
+  return shaded;
 }
 
 /**

@@ -16,6 +16,7 @@ import { BACKGROUND, holdUntil, nap, nextTask, work } from "./work.js";
  * @property {boolean} real whether timers are waited for and not fired early
  * @property {boolean} look whether to observe, and so end the step
  * @property {boolean} hurry whether to stop waiting
+ * @property {boolean} draws whether frames come only when the driver is asked for one
  * @property {string[]} endless the kinds of request that are known not to end
  * @property {string[]} selectors
  */
@@ -41,6 +42,8 @@ function newStep(number) {
 }
 
 let step = newStep(-1);
+/** @type {Promise<void> | null} the frame that is waited for */
+let frame = null;
 let parsed = document.readyState !== "loading";
 listen(window, "DOMContentLoaded", (event) => {
   if (!event.isTrusted) return;
@@ -87,7 +90,7 @@ function finishAnimations() {
     for (const animation of root.getAnimations()) {
       if (!finish(animation)) continue;
       any = true;
-      const target = /** @type {KeyframeEffect} */ (animation.effect).target;
+      const { target } = /** @type {KeyframeEffect} */ (animation.effect);
       if (animation.onfinish || (target && awaitsAnimation(target))) work.needsFrame = true;
     }
   }
@@ -118,15 +121,16 @@ async function progress(orders) {
     if (timer.depth > 2) step.loopMs += realNow() - began;
     return true;
   }
+  work.needsFrame ||= orders.draws && changes.observers && changes.unseen && step.frames < 2;
   if (step.frames < MAX_FRAMES_AWAITED && (finishAnimations() || work.needsFrame)) {
     step.frames++;
-    if (work.needsFrame) await renderedFrame();
-    work.needsFrame = false;
+    if (work.needsFrame) frame = renderedFrame();
+    work.needsFrame = changes.unseen = false;
     return true;
   }
   if (step.flushed || orders.real || !orders.look) return false;
   step.flushed = true;
-  return flushIntervals();
+  return flushIntervals(orders.draws);
 }
 
 /** Lets queued tasks run, and reports whether the app was idle for two in a row. */
@@ -183,7 +187,7 @@ function conclude(seen) {
 }
 
 /**
- * Returns a report in JSON, whose state is "settled", "waiting" or "leaving".
+ * Returns a report in JSON, whose state is "settled", "waiting", "frame" (to ask for one) or "leaving".
  * @param {Orders} orders
  */
 export async function settle(orders) {
@@ -196,15 +200,24 @@ export async function settle(orders) {
   for (;;) {
     const waits = scripted && !orders.hurry;
     if (waits) {
+      if (frame) await frame;
+      frame = null;
       const idle = await calm();
       if (changes.leaving) {
         changes.leaving = false;
         return '{"state":"leaving"}';
       }
       if (realNow() > reportAt) return '{"state":"waiting"}';
-      if (!idle || (await progress(orders))) continue;
+      const moved = !idle || (await progress(orders));
+      if (frame && orders.draws) return '{"state":"frame"}';
+      if (moved) continue;
     }
-    if (!orders.look) return '{"state":"settled"}';
+    if (!orders.look) {
+      // What follows the pause has a whole step's time of its own.
+      clock.horizon = clock.logical + STEP_MS;
+      step = newStep(orders.step);
+      return '{"state":"settled"}';
+    }
     const report = withBuiltins(() => {
       const seen = survey();
       return waits && (extend(seen) || awaitImages(seen)) ? "" : conclude(seen);

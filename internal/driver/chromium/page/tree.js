@@ -2,7 +2,7 @@
 
 import { words } from "./builtins.js";
 import { shadowOf, watch } from "./changes.js";
-import { findHoverShown } from "./hover.js";
+import { findHoverShown, needsHover } from "./hover.js";
 import { CLICK, DOWN, earsOf, forgetDelegation } from "./listeners.js";
 
 // These bound the cost of a step on a huge page. Of a long run of siblings the
@@ -52,7 +52,7 @@ const LAST_CHILDREN = 20;
  * @property {Box[]} boxes in reading order
  * @property {Map<Element, Box>} boxOf
  * @property {(Document | ShadowRoot)[]} roots
- * @property {Map<Element, string>} hoverHosts
+ * @property {Map<Element, import("./hover.js").HoverRule>} hoverRules
  * @property {import("./listeners.js").Ears[]} globalEars the window's and the document's
  */
 
@@ -63,7 +63,7 @@ const opaque = words("select textarea iframe frame video audio canvas object");
 export function readTree() {
   forgetDelegation();
   /** @type {Tree} */
-  const tree = { boxes: [], boxOf: new Map(), roots: [], hoverHosts: new Map(), globalEars: [earsOf(window), earsOf(document)] };
+  const tree = { boxes: [], boxOf: new Map(), roots: [], hoverRules: new Map(), globalEars: [earsOf(window), earsOf(document)] };
   enterRoot(tree, document);
   if (document.documentElement) readBox(tree, /** @type {El} */ (document.documentElement), null, 0);
   return tree;
@@ -76,7 +76,7 @@ export function readTree() {
 function enterRoot(tree, root) {
   tree.roots.push(root);
   watch(root);
-  findHoverShown(root, tree.hoverHosts);
+  findHoverShown(root, tree.hoverRules);
 }
 
 /**
@@ -90,7 +90,8 @@ function readBox(tree, el, parent, depth) {
   if (unrendered.has(tag) || tree.boxes.length >= MAX_BOXES || depth > MAX_DEPTH) return;
   const style = getComputedStyle(el);
   const display = style.display;
-  const hoverHost = tree.hoverHosts.get(el) ?? "";
+  const rule = tree.hoverRules.get(el);
+  const hoverHost = rule && needsHover(el, style, rule) ? rule.host : "";
   // A hidden file field is how a styled upload button is made.
   if (display === "none" && !hoverHost && !(tag === "input" && /^(file|checkbox|radio)$/.test(el.type))) return;
   const ears = earsOf(el);

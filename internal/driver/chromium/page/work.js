@@ -115,6 +115,6 @@ export function nap(ms) {
   });
 }
 
-for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "beforeinput", "drop", "popstate", "hashchange", "DOMContentLoaded", "load"]) {
+for (const type of ["pointerdown", "pointerup", "pointermove", "keydown", "beforeinput", "drop", "popstate", "hashchange", "DOMContentLoaded", "load", "transitionend", "animationend"]) {
   listen(window, type, (event) => event.isTrusted && enter(0));
 }
