@@ -26,13 +26,20 @@ type page struct {
 	topic phrase.Text
 	// aboutUsers is set where the topic is users, and listsOwn if the run's own is among them.
 	aboutUsers, listsOwn bool
+	// rowSizes counts the controls by list and row, where the topic is users.
+	rowSizes map[[2]int]int
 }
 
 // protect gives the reason, if any, for which each widget is left alone by default.
 func protect(obs *ui.Observation, s *Settings) []string {
 	reasons := make([]string, len(obs.Widgets))
 	p := page{obs: obs, settings: s, signedIn: s.SignedIn, topic: phrase.Of(append([]string{obs.Location}, obs.Headings...)...)}
-	p.aboutUsers = aboutUsers.In(p.topic)
+	if p.aboutUsers = aboutUsers.In(p.topic); p.aboutUsers {
+		p.rowSizes = map[[2]int]int{}
+		for i := range obs.Widgets {
+			p.rowSizes[[2]int{obs.Widgets[i].List, obs.Widgets[i].Row}]++
+		}
+	}
 	for i := range obs.Widgets {
 		if w := &obs.Widgets[i]; LogsOut(w) || p.sendsLogout(w) || listsLogout(w) {
 			p.signedIn = true
@@ -133,6 +140,11 @@ var secondFactor = phrase.NewSet("2 fa, mfa, two factor, two step")
 // inOwnRow reports whether a widget is in the run's own row of a list of users.
 func (p *page) inOwnRow(w *ui.Widget) bool {
 	if w.Context == "" || !p.aboutUsers || strings.HasPrefix(w.Scope, "navigation") || strings.HasPrefix(w.Scope, "banner") {
+		return false
+	}
+	// A table that lays out the whole page has rows too.
+	const mostControls = 12
+	if p.rowSizes[[2]int{w.List, w.Row}] > mostControls {
 		return false
 	}
 	row := phrase.Of(w.Context)

@@ -32,9 +32,11 @@ func (p *plan) nth(n int) int {
 }
 
 // leaves reports whether to let a choice stand that is already made. Defaults
-// are what the app accepts most surely, so a fill with a flaw keeps them all.
+// are what the app accepts most surely, so they all stay in a fill with a flaw
+// and until the form has been tried. After that about one a form changes.
 func (p *plan) leaves(f *field) bool {
-	return p.choice == 0 && !p.alone && !f.input.Rejected && (p.wrong || p.rng.IntN(4) > 0)
+	untried := !p.memory.accepted && p.memory.attempt == 0
+	return p.choice == 0 && !p.alone && !f.input.Rejected && (p.wrong || untried || p.rng.IntN(max(4, len(p.fields))) > 0)
 }
 
 // choose returns the actions that set a field that is not typed in.
@@ -76,12 +78,11 @@ func (p *plan) choose(f *field) []ui.Action {
 	return []ui.Action{action}
 }
 
-// optional reports whether an empty select is one of many that the app has not
-// asked for. A form with few is filled in full, since most apps do not say what
-// they require.
+// optional reports whether a select may stay empty. Few apps say what they
+// require, but they ask with "Choose one" and offer with a blank.
 func (p *plan) optional(f *field) bool {
-	const many = 8
-	return !f.input.Required && len(p.fields) > many && p.memory.attempt == 0 && p.rng.IntN(2) == 0
+	return !f.input.Required && !p.memory.hints[f.name].Needed && p.memory.attempt%2 == 0 && len(p.fields) > 2 &&
+		phrase.Of(f.input.Options[0].Label) == ""
 }
 
 // pickWithKeys works a scripted select, whose options do not exist until it opens.

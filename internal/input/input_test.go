@@ -271,6 +271,19 @@ func TestFilteredFieldsAreLeftAlone(t *testing.T) {
 	}
 }
 
+func TestRecordEditor(t *testing.T) {
+	function := control("combobox", "Function", "")
+	function.Input = &ui.Input{Type: "select", Options: []ui.Option{{}, {Value: "abs", Label: "abs"}}}
+	id, author := box("a", ui.Input{}), box("b", ui.Input{})
+	id.Context, author.Context = "id INTEGER", "author INTEGER"
+	for seed := range 20 {
+		v := fill(NewFiller(Values{}), page(function, control("checkbox", "Null", ""), id, author), Valid, seed)
+		if len(v) != 2 || len(v["a"]) != 5 || v["b"] < "1" || v["b"] > "3" {
+			t.Fatalf("got %q", v)
+		}
+	}
+}
+
 func TestGivenValues(t *testing.T) {
 	obs := page(box("Licence:", ui.Input{}), box("Token", ui.Input{}))
 	obs.Widgets[1].Matches = []string{"#token"}

@@ -128,6 +128,9 @@ var byWords = []struct {
 	{number, phrase.NewSet("number, num, size, width, height, weight, length, percent, rate, rating, score, duration, days, hours, minutes, stock, integer")},
 }
 
+// numericTypes stand beside the fields of generic record editors.
+var numericTypes = phrase.NewSet("integer, int, bigint, real, float, double, decimal, numeric")
+
 func classify(f *field) kind {
 	if k, ok := byRole[f.Role]; ok {
 		return k
@@ -146,6 +149,12 @@ func classify(f *field) kind {
 	}
 	k := kindOfName(f)
 	switch {
+	case k == text && numericTypes.In(phrase.Of(f.Label, f.Context)):
+		// A record's own id must be new, while other numbers often point to the first few records.
+		if strings.HasPrefix(string(phrase.Of(f.Context)), "id ") {
+			return reference
+		}
+		return quantity
 	case f.input.Type == "number" && !k.numeric() && k != postcode && k != cvc && k != card && k != oneTimeCode:
 		return number
 	case f.input.Type == "textarea" || f.input.Type == "richtext":

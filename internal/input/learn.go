@@ -79,7 +79,7 @@ func (f *Filler) Learn(before *ui.Observation, action ui.Action, after ui.Outcom
 	m := f.memoryOf(key)
 	if complaints := rejection(fields, after); complaints != nil {
 		limit := blindRetries
-		if slices.ContainsFunc(slices.Collect(maps.Values(complaints)), func(c string) bool { return c != "" }) {
+		if slices.ContainsFunc(fields, func(f field) bool { return f.kind.typed() && complaints[f.name] != "" }) {
 			limit = maxRetries
 		}
 		m.reject(complaints, leftOut(fields, action.Fields))
@@ -218,7 +218,7 @@ func rejection(fields []field, after ui.Outcome) map[string]string {
 var scolding = phrase.NewSet("must, invalid, required, please enter, not valid, should be, at least")
 
 // refusal finds a rejection that the page does not mark: an answer of the
-// server's, or a message box.
+// server's, a message box, or a line that calls itself an error.
 func refusal(after ui.Outcome) (complaint string, refused bool) {
 	const longest = 300 // more is a page, not a message
 	for i := range after.Events {
@@ -231,6 +231,11 @@ func refusal(after ui.Outcome) (complaint string, refused bool) {
 		}
 		if e.Kind == ui.Alert && scolding.In(phrase.Of(e.Message)) {
 			return e.Message, true
+		}
+	}
+	for line := range strings.Lines(after.Text[:min(len(after.Text), scanned)]) {
+		if label, message, ok := strings.Cut(line, ":"); ok && strings.EqualFold(label, "error") {
+			return strings.TrimSpace(message), true
 		}
 	}
 	return "", false

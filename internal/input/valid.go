@@ -270,7 +270,7 @@ func (d *draw) formatted() string {
 
 // usual holds the values that apps take for each kind of number, when they state no bounds.
 var usual = map[kind][2]float64{
-	number: {1, 20}, quantity: {1, 4}, amount: {5, 60}, age: {21, 64}, year: {2031, 2035}, month: {10, 12},
+	number: {1, 20}, quantity: {1, 3}, amount: {5, 60}, age: {21, 64}, year: {2031, 2035}, month: {10, 12},
 	port: {40000, 49999}, reference: {10000, 99999},
 }
 
