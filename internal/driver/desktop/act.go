@@ -267,7 +267,8 @@ func (d *Driver) choose(ctx context.Context, combo *atspi.Node, value string) er
 	}
 	for _, menu := range slices.Backward(d.scene.menus) {
 		for n := range menu.All() {
-			if n.Index == index && n.Parent.Is(atspi.List, atspi.Menu) && n.Name == combo.Options[index] {
+			// Qt ignores a click that comes so soon after its list has opened.
+			if n.Index == index && (n.Parent.Is(atspi.Menu) || n.Parent.Is(atspi.List) && d.scene.swing) && n.Name == combo.Options[index] {
 				if err := d.click(ctx, n, x11.Left, 1); !errors.Is(err, ui.ErrMissed) {
 					return err
 				}
@@ -277,7 +278,7 @@ func (d *Driver) choose(ctx context.Context, combo *atspi.Node, value string) er
 	if len(d.scene.menus) == 0 && !d.scene.windows[0].Popup {
 		return ui.ErrMissed
 	}
-	// The option is further down than the list was read.
+	// The keyboard also reaches an option that is further down than the list was read.
 	for _, key := range slices.Concat([]string{"Home"}, slices.Repeat([]string{"ArrowDown"}, index), []string{"Enter"}) {
 		if err := d.press(key); err != nil {
 			return err

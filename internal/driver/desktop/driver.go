@@ -25,6 +25,8 @@ type Driver struct {
 	scene *scene
 	// painted has the areas drawn in since the scene's tree was read.
 	painted []image.Rectangle
+	// animated is where the app draws by itself, which is not waited for.
+	animated image.Rectangle
 	// hidden has the areas that screenshots must not show. They outlast the scene of a frozen app.
 	hidden []image.Rectangle
 	// focused is the window that was last given the keyboard.
@@ -201,7 +203,7 @@ func (d *Driver) arrive(ctx context.Context) bool {
 		if err != nil {
 			continue
 		}
-		d.view, d.threads = view, threads{pid: view.PID}
+		d.view, d.threads = view, watchThreads(view.PID)
 		if d.settle(ctx, startQuiet, startCap) == nil && d.observe(ctx) == nil && d.scene.hasControls() {
 			return true
 		}
@@ -213,8 +215,9 @@ func (d *Driver) arrive(ctx context.Context) bool {
 func (d *Driver) detach() {
 	if d.view != nil {
 		d.view.Close()
+		d.threads.close()
 	}
-	d.view, d.scene, d.painted, d.focused, d.changed = nil, nil, nil, 0, false
+	d.view, d.scene, d.painted, d.animated, d.focused, d.changed = nil, nil, nil, image.Rectangle{}, 0, false
 }
 
 func (d *Driver) stop() {

@@ -38,7 +38,7 @@ type Options struct {
 	Coverage bool
 	// Stock leaves animations and Java's compiler as a user has them.
 	Stock bool
-	// Screen is the size of the display. The default is 1280x1024.
+	// Screen is the size of the display. The default is 1920x1080.
 	Screen image.Point
 	// Locale is a language tag such as de-DE.
 	Locale string
@@ -79,7 +79,7 @@ func Prepare(o Options) (a *App, err error) {
 	if runtime.GOOS != "linux" {
 		return nil, hint.Add(errors.New("desktop testing needs Linux"), "Run Rummage and the app in a Linux container or virtual machine.")
 	}
-	o.Screen = cmp.Or(o.Screen, image.Pt(1280, 1024))
+	o.Screen = cmp.Or(o.Screen, image.Pt(1920, 1080))
 	o.StartTimeout, o.FreezeAfter = cmp.Or(o.StartTimeout, defaultStartTimeout), cmp.Or(o.FreezeAfter, defaultFreezeAfter)
 	a = &App{Options: o, registry: firstFile(registryPaths), bridge: firstFile(bridgePaths)}
 	var own []string

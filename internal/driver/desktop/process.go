@@ -33,7 +33,7 @@ type process struct {
 var inherited = []string{"JAVA_HOME", "TZ", "USER", "LOGNAME"}
 
 // ownNoise matches what comes from the accessibility bridges, which only Rummage has switched on.
-var ownNoise = regexp.MustCompile(`^Picked up JAVA_TOOL_OPTIONS|org\.GNOME\.Accessibility|(?i:\b(?:atk|dbind|jaw)[-_]|accessible)[^\n]*assertion|^qt\.accessibility|^\(java:\d+\): GLib-GObject-|^\*\* \(java:\d+\): `)
+var ownNoise = regexp.MustCompile(`^Picked up JAVA_TOOL_OPTIONS|org\.GNOME\.Accessibility\.Atk[^W]|^.*\n\tat org\.GNOME\.|(?i:\b(?:atk|dbind|jaw)[-_]|accessible)[^\n]*assertion|^qt\.accessibility|^\(java:\d+\): GLib-GObject-|^\*\* \(java:\d+\): `)
 
 const calmGTK = "[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\ngtk-overlay-scrolling=0\n"
 

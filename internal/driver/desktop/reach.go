@@ -42,7 +42,7 @@ func (d *Driver) point(ctx context.Context, n *atspi.Node) (image.Point, error) 
 	if s.windows, err = d.display.Windows(); err != nil {
 		return image.Point{}, err
 	}
-	part := s.handle(n).Intersect(d.display.Bounds)
+	part := s.handle(n)
 	at, free := freePoint(part, aim(n, part), s.covers(n))
 	if !free || !s.shows(s.top) || n.Has(atspi.Defunct) || !n.Has(atspi.Showing|atspi.Visible) {
 		return at, ui.ErrMissed

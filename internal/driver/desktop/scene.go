@@ -13,6 +13,7 @@ import (
 // A scene is the app at one moment: its windows, its tree, and the observation made of them.
 type scene struct {
 	root    *atspi.Node
+	screen  image.Rectangle
 	windows []x11.Window
 	// top is the window that takes input, and window its node, unless the app does not show that.
 	top    x11.Window
@@ -45,7 +46,7 @@ func (d *Driver) newScene(root *atspi.Node, windows []x11.Window) *scene {
 	if at < 0 {
 		return nil
 	}
-	s := &scene{root: root, windows: windows, top: windows[at], swing: d.view.Swing()}
+	s := &scene{root: root, screen: d.display.Bounds, windows: windows, top: windows[at], swing: d.view.Swing()}
 	s.window = s.nodeOf(s.top)
 	for _, w := range windows[:at] {
 		if n := s.nodeOf(w); n != nil && n != s.window && !slices.Contains(s.popups, n) {
@@ -138,7 +139,7 @@ func scroller(n *atspi.Node) *atspi.Node {
 
 // visible returns the part of a node that its ancestors do not cut off.
 func (s *scene) visible(n *atspi.Node) image.Rectangle {
-	part := n.Bounds
+	part := n.Bounds.Intersect(s.screen)
 	for p := n.Parent; p != nil && !slices.Contains(s.menus, p); p = p.Parent {
 		if p.Is(atspi.Viewport, atspi.ScrollPane, atspi.InnerFrame, atspi.LayeredPane, atspi.List, atspi.Table, atspi.Tree) && !p.Bounds.Empty() {
 			part = part.Intersect(p.Bounds)

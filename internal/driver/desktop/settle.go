@@ -1,12 +1,9 @@
 package desktop
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"image"
-	"os"
 	"slices"
 	"time"
 
@@ -27,48 +24,13 @@ const (
 	startQuiet, startCap = 150 * time.Millisecond, 10 * time.Second
 	// windowGap is how long an app may show no window between two of them.
 	windowGap = 2 * time.Second
+	// maxLooks ends the reading of an app that never stops drawing.
+	maxLooks = 2
 	// A blinking caret is at most this wide.
 	caretWidth = 3
 )
 
 var errNoWindow = errors.New("the app shows no window")
-
-// threads watches whether a process is computing. Silence on the display says
-// little on a busy machine, but a thread that waits for a core is still runnable.
-type threads struct {
-	pid int
-	// restless has the threads that ran through a whole wait, until they are seen asleep.
-	restless map[string]bool
-}
-
-// busy returns the threads that are running for the app, and not for its runtime.
-func (t *threads) busy() []string {
-	folder := fmt.Sprintf("/proc/%d/task/", t.pid)
-	entries, _ := os.ReadDir(folder) // A process that has gone is not busy.
-	var busy []string
-	for _, entry := range entries {
-		id := entry.Name()
-		stat, _ := os.ReadFile(folder + id + "/stat")
-		end := bytes.LastIndex(stat, []byte(") "))
-		switch {
-		case end < 0 || bytes.Contains(stat[:end], []byte("CompilerThre")):
-		case stat[end+2] != 'R' && stat[end+2] != 'D':
-			delete(t.restless, id)
-		case !t.restless[id]:
-			busy = append(busy, id)
-		}
-	}
-	return busy
-}
-
-func (t *threads) ignore(ids []string) {
-	if t.restless == nil {
-		t.restless = map[string]bool{}
-	}
-	for _, id := range ids {
-		t.restless[id] = true
-	}
-}
 
 func (d *Driver) quiet() time.Duration {
 	switch {
@@ -80,12 +42,18 @@ func (d *Driver) quiet() time.Duration {
 	return frameQuiet
 }
 
-// notePainting takes in what was drawn, and reports whether that was more than a caret.
-func (d *Driver) notePainting() (bool, error) {
+// notePainting takes in what was drawn, and returns the area of it that is neither a caret nor a known animation.
+func (d *Driver) notePainting() (image.Rectangle, error) {
 	areas, err := d.display.Painted()
 	areas = slices.DeleteFunc(areas, func(r image.Rectangle) bool { return r.Dx() <= caretWidth })
 	d.painted = append(d.painted, areas...)
-	return len(areas) > 0, err
+	var news image.Rectangle
+	for _, area := range areas {
+		if !area.In(d.animated) {
+			news = news.Union(area)
+		}
+	}
+	return news, err
 }
 
 // settle waits until the app has neither drawn nor computed for the quiet time.
@@ -93,22 +61,24 @@ func (d *Driver) notePainting() (bool, error) {
 func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 	began := time.Now()
 	lastActive, asleep, nudges := began, time.Duration(0), 0
+	var lastPainted image.Rectangle
 	for {
 		painted, err := d.notePainting()
 		if err != nil || ctx.Err() != nil {
 			return errors.Join(err, ctx.Err())
 		}
 		busy, now := d.threads.busy(), time.Now()
-		if painted {
-			lastActive, nudges = now, 0
+		if !painted.Empty() {
+			lastActive, nudges, lastPainted = now, 0, painted
 		}
 		switch {
 		case now.Sub(began) > limit:
-			d.threads.ignore(busy)
+			d.threads.ignoreBusy()
 			return nil
-		case len(busy) > 0:
+		case busy:
 			lastActive = now
 		case asleep > max(animationCap, 3*quiet):
+			d.animated = d.animated.Union(lastPainted)
 			return nil
 		case nudges < swingNudges && d.view.Swing():
 			nudges++
@@ -117,7 +87,7 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 			return nil
 		}
 		pause := max(settlePoll, quiet/8)
-		if time.Sleep(pause); len(busy) == 0 {
+		if time.Sleep(pause); !busy {
 			asleep += pause
 		}
 	}
@@ -135,13 +105,12 @@ func (d *Driver) nudge() {
 // pause lets the app handle the input so far.
 func (d *Driver) pause(ctx context.Context) error { return d.settle(ctx, d.quiet(), workCap) }
 
-// observe waits for the app to settle, and makes a new scene.
+// observe waits for the app to settle, and makes a new scene. Reading takes a
+// while, so what was drawn meanwhile is read again.
 func (d *Driver) observe(ctx context.Context) error {
-	for began := time.Now(); ; {
-		if err := d.pause(ctx); err != nil {
-			return err
-		}
-		err := d.look(ctx)
+	err := d.pause(ctx)
+	for began, looks := time.Now(), 1; err == nil; looks++ {
+		err = d.look(ctx)
 		late := time.Since(began) > windowGap
 		switch {
 		case errors.Is(err, errNoWindow) && !late && !ended(d.process.Process):
@@ -150,10 +119,16 @@ func (d *Driver) observe(ctx context.Context) error {
 		case d.focused != d.scene.top.ID:
 			d.focused = d.scene.top.ID
 			d.display.Focus(d.scene.top)
-		case d.scene.window != nil || late:
+		case late:
 			return nil
+		case d.scene.window != nil:
+			if painted, err := d.notePainting(); err != nil || painted.Empty() || looks >= maxLooks {
+				return err
+			}
 		}
+		err = d.pause(ctx)
 	}
+	return err
 }
 
 // catchUp makes a new scene if anything was drawn since the last one.
@@ -176,6 +151,7 @@ func (d *Driver) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	d.nudge()
 	windows, err := d.display.Windows()
 	if err != nil {
 		return err
@@ -183,6 +159,9 @@ func (d *Driver) look(ctx context.Context) error {
 	s := d.newScene(root, windows)
 	if s == nil {
 		return errNoWindow
+	}
+	if d.scene != nil && !d.scene.offersSameAs(s) && len(s.menus)+len(d.scene.menus) == 0 {
+		d.animated = image.Rectangle{}
 	}
 	d.scene, d.painted, d.hidden = s, nil, s.hidden
 	return nil

@@ -17,6 +17,7 @@ func (u *user) hasValue(label, want string) {
 }
 
 func TestGTK(t *testing.T) {
+	t.Parallel()
 	const window = "gtk3-widget-factory"
 	u := start(t, desktop.Options{Command: []string{window}}).isAt(window, "")
 	u.do(ui.Type, "entry", "Grüße Ω 漢 🙂").widget("Grüße Ω 漢 🙂")
@@ -40,6 +41,7 @@ func TestGTK(t *testing.T) {
 }
 
 func TestQt(t *testing.T) {
+	t.Parallel()
 	u := start(t, desktop.Options{Command: []string{"featherpad"}}).isAt("Untitled", "")
 	u.do(ui.Type, "Search...", "Grüße Ω 漢").hasValue("Search...", "Grüße Ω 漢")
 	u.click("Options").isAt("Untitled", "menu").click("Preferences").isAt("Preferences", "dialog")

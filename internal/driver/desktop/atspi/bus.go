@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/godbus/dbus/v5"
@@ -76,6 +77,8 @@ type App struct {
 	direct   bool
 	patience time.Duration
 	slots    chan struct{}
+	// roles saves a call for each object that shows again. An object's path is never reused.
+	roles sync.Map
 }
 
 // Attach connects to an app, which may take patience to answer each call. Where
@@ -89,6 +92,11 @@ func (b *Bus) Attach(ctx context.Context, name string, patience time.Duration, l
 	a.PID = int(pid)
 	if err := a.get(ctx, rootPath, "Application", "ToolkitName", &a.Toolkit); err != nil {
 		return nil, err
+	}
+	// Asking for the socket makes the bridge visit every object and report every
+	// change. In Swing that costs more than it saves, and a large table stops the app.
+	if a.Swing() {
+		return a, nil
 	}
 	// Calls past the bus take half the time. Not every toolkit offers that.
 	var address string

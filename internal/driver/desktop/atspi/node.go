@@ -24,6 +24,7 @@ const (
 	Dialog        Role = 16
 	DrawingArea   Role = 18
 	FileChooser   Role = 19
+	Filler        Role = 20
 	Frame         Role = 23
 	Icon          Role = 26
 	InnerFrame    Role = 28
@@ -43,8 +44,10 @@ const (
 	Button        Role = 43
 	Radio         Role = 44
 	RadioMenuItem Role = 45
+	RootPane      Role = 46
 	ScrollBar     Role = 48
 	ScrollPane    Role = 49
+	Separator     Role = 50
 	Slider        Role = 51
 	Spinner       Role = 52
 	Table         Role = 55
@@ -88,6 +91,7 @@ const (
 	Selected   State = 1 << 23
 	Sensitive  State = 1 << 24
 	Showing    State = 1 << 25
+	Transient  State = 1 << 28
 	Visible    State = 1 << 30
 	Required   State = 1 << 33
 	Invalid    State = 1 << 36
@@ -110,8 +114,8 @@ type Node struct {
 	// Columns is set for a table, with its Headers.
 	Columns int
 	Headers []string
-	// Count is the number of children, of which Children has those that show.
-	// Of a long list or table it has the first few.
+	// Count is the number of children of a list, a table or a branch. Children has
+	// those that show, and of these containers the first few.
 	Count    int
 	Children []*Node
 	Parent   *Node

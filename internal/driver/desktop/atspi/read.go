@@ -40,7 +40,7 @@ func (a *App) Read(ctx context.Context, earlier *Node, stale func(image.Rectangl
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	r := &reading{app: a, ctx: ctx, fail: fail, stale: stale}
-	root := &Node{path: rootPath, Count: 1}
+	root := &Node{path: rootPath}
 	r.readChildren(root, earlier, 0)
 	nameMenus(root)
 	return root, context.Cause(ctx)
@@ -76,6 +76,13 @@ func (r *reading) children(n *Node, limit int) []dbus.ObjectPath {
 	return paths
 }
 
+// count is asked first of a container that may have thousands of children.
+func (r *reading) count(n *Node) {
+	var count int32
+	r.ok(r.app.get(r.ctx, n.path, "Accessible", "ChildCount", &count))
+	n.Count = int(count)
+}
+
 // each runs do for 0 to n-1 at the same time.
 func each(n int, do func(i int)) {
 	var wg sync.WaitGroup
@@ -95,6 +102,9 @@ func (r *reading) readChildren(n, earlier *Node, depth int) {
 		limit = min(n.Columns, maxColumns) * (maxRows + 1)
 	case n.Is(List, ListBox, Tree, Table, TreeTable) || n.Within(Tree) != nil:
 		limit = maxItems
+	}
+	if limit < maxChildren {
+		r.count(n)
 	}
 	paths := r.children(n, limit)
 	n.Children = make([]*Node, len(paths))
@@ -136,16 +146,18 @@ func (r *reading) read(n, before *Node, depth int) bool {
 	if !r.ok(err) || !n.shows() || depth > maxDepth || r.nodes.Add(1) > maxNodes {
 		return false
 	}
-	if before != nil {
-		n.Role = before.Role
+	if role, known := r.app.roles.Load(n.path); known {
+		n.Role = role.(Role)
 	} else if !r.ok(r.app.call(r.ctx, n.path, "Accessible.GetRole", (*uint32)(&n.Role))) {
 		return false
+	} else if !n.Has(Transient) {
+		r.app.roles.Store(n.path, n.Role)
 	}
 	n.Bounds, err = r.app.place(r.ctx, n)
 	r.ok(err)
 	r.readNames(n)
 	r.readContent(n, before)
-	if n.Count > 0 && n.opens() && !r.floats(n) {
+	if n.opens(r.app.Swing()) && !r.floats(n) {
 		r.readChildren(n, before, depth)
 	}
 	return true
@@ -161,24 +173,26 @@ func (n *Node) shows() bool {
 }
 
 // opens reports whether a node's children are worth reading.
-func (n *Node) opens() bool {
+func (n *Node) opens(swing bool) bool {
 	switch {
 	case n.Is(Tab):
 		return n.Has(Selected)
 	case n.Is(Label) && n.Within(Tree) != nil:
 		return n.Has(Expanded)
 	}
-	return !n.Is(ScrollBar, Slider, Spinner, Text, Entry, Password, ToolTip, Label)
+	// Other toolkits put labels in buttons, and submenus in items.
+	if swing && n.Is(Button, Toggle, MenuItem) {
+		return false
+	}
+	return !n.Is(ScrollBar, Slider, Spinner, Text, Entry, Password, ToolTip, Label, CheckBox, Radio, CheckMenuItem, RadioMenuItem, Separator, Icon)
 }
 
 func (r *reading) readNames(n *Node) {
-	var count int32
-	// Toolkits differ in whether they hand out all properties at once.
-	r.ok(r.app.get(r.ctx, n.path, "Accessible", "Name", &n.Name))
-	if !n.Is(Label, CheckBox, Radio, ScrollBar, Slider, Text, Password, CheckMenuItem, RadioMenuItem) || n.Within(Tree) != nil {
-		r.ok(r.app.get(r.ctx, n.path, "Accessible", "ChildCount", &count))
+	if n.Is(RootPane, LayeredPane, Viewport, ScrollPane, ScrollBar, Separator, Filler, MenuBar, ToolBar) && !n.Parent.Is(List, Table, Tree) {
+		return
 	}
-	if n.Count = int(count); n.Name == "" && n.Is(Button, Toggle, MenuButton, CheckBox, Radio, MenuItem, Text, Entry, ComboBox, Slider, Spinner, Tab) {
+	r.ok(r.app.get(r.ctx, n.path, "Accessible", "Name", &n.Name))
+	if n.Name == "" && n.Is(Button, Toggle, MenuButton, CheckBox, Radio, MenuItem, Text, Entry, ComboBox, Slider, Spinner, Tab) {
 		r.ok(r.app.get(r.ctx, n.path, "Accessible", "Description", &n.Description))
 	}
 }
@@ -227,7 +241,7 @@ func (r *reading) readHeaders(n, before *Node) {
 // readOptions finds the list or menu that a combo box holds, closed though it is.
 func (r *reading) readOptions(combo *Node) {
 	const maxWrappers = 4
-	holder := &Node{path: combo.path, Count: 1}
+	holder := &Node{path: combo.path}
 	for range maxWrappers {
 		if holder = r.inner(holder); holder == nil {
 			return
@@ -236,9 +250,7 @@ func (r *reading) readOptions(combo *Node) {
 			break
 		}
 	}
-	var count int32
-	r.ok(r.app.get(r.ctx, holder.path, "Accessible", "ChildCount", &count))
-	holder.Count = int(count)
+	r.count(holder)
 	paths := r.children(holder, maxOptions)
 	combo.Options = make([]string, len(paths))
 	each(len(paths), func(i int) {
@@ -251,7 +263,7 @@ func (r *reading) readOptions(combo *Node) {
 // inner returns the child of n that is or may hold a combo box's list.
 func (r *reading) inner(n *Node) *Node {
 	for _, path := range r.children(n, maxItems) {
-		child := &Node{path: path, Count: 1}
+		child := &Node{path: path}
 		if r.ok(r.app.call(r.ctx, path, "Accessible.GetRole", (*uint32)(&child.Role))) && child.Is(List, Menu, PopupMenu, ScrollPane, Viewport) {
 			return child
 		}

@@ -9,7 +9,7 @@ import javax.swing.table.DefaultTableModel;
 /**
  * A Swing app for tests. Its first argument is a mode:
  * "controls" has one of each control, and says in its status line what was done;
- * "faults" has planted faults; "login" asks for ann and open-sesame-42 first;
+ * "contract" is the app of package drivertest; "faults" has planted faults; "login" asks for ann and open-sesame-42 first;
  * "reach" shows which of its further arguments (read:PATH, write:PATH, dial:HOST:PORT) work.
  */
 public class Pantry {
@@ -26,6 +26,7 @@ public class Pantry {
       frame.setDefaultCloseOperation(JFrame.EXIT_ON_CLOSE);
       frame.add(switch (args[0]) {
         case "faults" -> faults();
+        case "contract" -> contract();
         case "reach" -> reach(args);
         default -> controls();
       });
@@ -69,6 +70,19 @@ public class Pantry {
       panel.add(part);
     }
     return panel;
+  }
+
+  static JComponent contract() {
+    CardLayout cards = new CardLayout();
+    JPanel screens = new JPanel(cards);
+    JTextField name = new JTextField(12);
+    JButton locked = new JButton("Locked");
+    locked.setEnabled(false);
+    screens.add(panel(new FlowLayout(), new JLabel("Name"), name, new JCheckBox("Agree"),
+        button("Greet", () -> status.setText("Hello, " + name.getText())), locked, button("Next", () -> cards.next(screens)),
+        button("Fail", () -> { throw new IllegalStateException("planted"); })));
+    screens.add(panel(new FlowLayout(), button("Previous", () -> cards.first(screens))));
+    return screens;
   }
 
   static JComponent faults() {
