@@ -132,7 +132,9 @@ func refused(ctx context.Context, target string) error {
 	if err != nil {
 		return err
 	}
-	conn, err := (&net.Dialer{Timeout: concludeTime}).DialContext(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))
+	ctx, cancel := context.WithTimeout(ctx, concludeTime)
+	defer cancel()
+	conn, err := app.Dial(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))
 	if err == nil {
 		_ = conn.Close() // it was only a knock
 	} else if _, ok := errors.AsType[*os.SyscallError](err); ok && !errors.Is(err, syscall.EMFILE) {

@@ -186,7 +186,7 @@ func (b *bench) experiment(ctx context.Context) error {
 	}
 	infeasible := slices.DeleteFunc(slices.Clone(offline.Walk.Cases), func(c report.Case) bool { return c.Result != report.Infeasible })
 	t := newTable("Defects found in the example game", "method", "connection", "api", "data", "function", "high", "medium", "low", "all", "other findings", "covered", "steps")
-	t.row(append([]any{"planted"}, countDefects(game.Defects)...)...)
+	t.row(slices.Concat([]any{"planted"}, countDefects(game.Defects), []any{"", "", ""})...)
 	defectRow(t, fmt.Sprintf("offline, %d of %d cases infeasible", len(infeasible), len(offline.Walk.Cases)), offline)
 	for seed := 1; seed <= iterations; seed++ {
 		online, _, err := b.walk(ctx, fmt.Sprint("online-", seed), "http", game.Handler(true),

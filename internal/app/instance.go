@@ -169,7 +169,7 @@ func (in *Instance) request(ctx context.Context, method, address string) (int, e
 		req.SetBasicAuth(req.URL.User.Username(), password)
 	}
 	transport := &http.Transport{
-		Proxy: http.ProxyFromEnvironment, DialContext: dial, DisableKeepAlives: true,
+		Proxy: http.ProxyFromEnvironment, DialContext: Dial, DisableKeepAlives: true,
 		TLSClientConfig: &tls.Config{InsecureSkipVerify: in.settings.Insecure},
 	}
 	resp, err := transport.RoundTrip(req)

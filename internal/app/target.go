@@ -62,8 +62,8 @@ func IsLoopback(host string) bool {
 	return confine.IsLoopback(host) || net.ParseIP(host).IsUnspecified()
 }
 
-// dial resolves names under .localhost to this machine, as browsers do.
-func dial(ctx context.Context, network, address string) (net.Conn, error) {
+// Dial resolves names under .localhost to this machine, as browsers do.
+func Dial(ctx context.Context, network, address string) (net.Conn, error) {
 	if host, port, err := net.SplitHostPort(address); err == nil && strings.HasSuffix(host, ".localhost") {
 		address = net.JoinHostPort("localhost", port)
 	}
@@ -85,7 +85,7 @@ func reach(ctx context.Context, target string, insecure bool) error {
 	if port == "" {
 		port = u.Scheme
 	}
-	conn, err := dial(ctx, "tcp", net.JoinHostPort(u.Hostname(), port))
+	conn, err := Dial(ctx, "tcp", net.JoinHostPort(u.Hostname(), port))
 	if err != nil {
 		return unreachable(u, err)
 	}

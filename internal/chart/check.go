@@ -59,7 +59,9 @@ func (c *Chart) Check(part Part) (problems []Problem, thorough bool, err error) 
 	for _, m := range machines {
 		g := c.compile(m, part.Start)
 		thorough = g.check() && thorough
-		problems = append(problems, g.problems...)
+		if problems = append(problems, g.problems...); g.Nodes == nil {
+			break // too large, as other machines with the same submachines would be
+		}
 	}
 	seen := map[string]bool{}
 	return slices.DeleteFunc(problems, func(p Problem) bool {

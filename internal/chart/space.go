@@ -9,6 +9,10 @@ import (
 // node are searched in about a second.
 const maxPlaces = 50_000
 
+// Many regions or inherited transitions make each place costly as well. This is a
+// second or so of work, in active nodes copied, with an arc costing arcWork more.
+const maxWork, arcWork = 30_000_000, 20
+
 // Variables cost a script run for each arc and a counter never runs out of
 // values, so a search with them gives up sooner, and much sooner once it has
 // made every move.
@@ -58,6 +62,7 @@ type search struct {
 	index map[string]int
 	made  map[*Move]int
 	key   []byte
+	work  int
 }
 
 // Explore finds what can be reached. With nil data it takes any guard to be
@@ -73,14 +78,14 @@ func (g *Graph) Explore(data Data) (*Space, error) {
 		if data != nil && len(s.made) == len(g.Moves) && i > len(g.Nodes)+settledDataPlaces {
 			return &s.Space, nil
 		}
-		if len(s.Places) > limit {
+		if len(s.Places) > limit || s.work > maxWork {
 			return &s.Space, s.dive(2 * limit)
 		}
 		if err := s.expand(i); err != nil {
 			return nil, err
 		}
 	}
-	s.Complete = true
+	s.Complete = s.work <= 2*maxWork
 	return &s.Space, nil
 }
 
@@ -89,7 +94,7 @@ func (g *Graph) Explore(data Data) (*Space, error) {
 func (s *search) dive(limit int) error {
 	rng := rand.New(rand.NewPCG(1, 1))
 	used := map[*Move]int{}
-	for at, steps := 0, 0; steps < limit && len(s.Places) < limit && len(s.made) < len(s.graph.Moves); steps++ {
+	for at, steps := 0, 0; steps < limit && s.work < 2*maxWork && len(s.Places) < limit && len(s.made) < len(s.graph.Moves); steps++ {
 		if err := s.expand(at); err != nil {
 			return err
 		}
@@ -125,6 +130,9 @@ func (s *search) expand(i int) error {
 	}
 	var arcs []Arc
 	for _, m := range from.Moves(nil) {
+		if s.work += len(from.Active) + arcWork; s.work > 2*maxWork {
+			break
+		}
 		made := s.graph.Dispatch(from.Config, m, func(other *Move) bool {
 			return other == m || other.Sources[0] != m.Sources[0] && !other.conditional()
 		})
@@ -141,9 +149,10 @@ func (s *search) expand(i int) error {
 		for _, one := range made {
 			next.Config, _ = next.Fire(one, nil)
 			s.made[one]++
+			s.work += len(from.Active) * len(made)
 		}
 		arcs = append(arcs, Arc{m, made, s.place(next)})
 	}
-	s.Places[i].Arcs, s.Places[i].expanded = arcs, true
+	s.Places[i].Arcs, s.Places[i].expanded = arcs, s.work <= 2*maxWork
 	return nil
 }

@@ -50,12 +50,9 @@ func createEditable(path string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return err
 	}
-	f, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o644)
+	err := createFile(path, data)
 	if errors.Is(err, os.ErrExist) {
 		return hint.Add(fmt.Errorf("%s exists already", path), "Remove it, or name another file.")
-	} else if err != nil {
-		return err
 	}
-	_, err = f.Write(data)
-	return errors.Join(err, f.Close())
+	return err
 }

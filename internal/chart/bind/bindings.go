@@ -39,8 +39,9 @@ type Bindings struct {
 	// player looks for a way out of a state. Think is its pause before an attempt.
 	Timeout, Patience, Think, ScriptLimit time.Duration
 
-	Secrets   []string
-	Keywords  map[string][]any
+	Secrets []string
+	// Keywords hold their values as JSON, of which each player parses its own copy.
+	Keywords  map[string][]string
 	Variables []Assignment
 	Headers   []Field
 	// Connect runs on each new connection, and Initial once before the walk.

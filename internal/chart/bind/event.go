@@ -137,13 +137,18 @@ func (p *parser) tree(n *node) *Tree {
 	case text:
 		t.Text = p.template(n)
 	default:
-		var err error
-		if t.Literal, err = json.Marshal(n.Value); err != nil {
-			p.Failf(n, "JSON has no %s", n.Text)
-		}
+		t.Literal = p.literal(n)
 	}
 	for _, item := range n.Items {
 		t.Items = append(t.Items, p.tree(item))
 	}
 	return t
+}
+
+func (p *parser) literal(n *node) []byte {
+	encoded, err := json.Marshal(n.Plain())
+	if err != nil {
+		p.Failf(n, "JSON cannot hold this value")
+	}
+	return encoded
 }

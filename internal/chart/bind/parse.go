@@ -71,7 +71,7 @@ func Parse(text []byte) (*Bindings, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &parser{Bindings: &Bindings{Timeout: defaultTimeout, Patience: defaultPatience, ScriptLimit: script.DefaultLimit, Keywords: map[string][]any{}, Party: 1}}
+	p := &parser{Bindings: &Bindings{Timeout: defaultTimeout, Patience: defaultPatience, ScriptLimit: script.DefaultLimit, Keywords: map[string][]string{}, Party: 1}}
 	p.Read(root, yamltree.Fields{
 		"version": p.Version, "target": p.Into(&p.Target), "protocol": p.Into(&p.Protocol),
 		"timeout": p.duration(&p.Timeout), "patience": p.duration(&p.Patience), "think": p.duration(&p.Think), "script-limit": p.duration(&p.ScriptLimit),
@@ -188,7 +188,9 @@ func (p *parser) keywords(n *node) {
 		if entry.Kind != yamltree.List || len(entry.Items) == 0 || len(entry.Items) > maxItems {
 			p.Failf(entry, "the keyword %s needs a list of 1 to %d values", entry.Key, maxItems)
 		}
-		p.Keywords[p.variable(entry)], _ = entry.Plain().([]any)
+		for _, item := range entry.Items {
+			p.Keywords[entry.Key] = append(p.Keywords[p.variable(entry)], string(p.literal(item)))
+		}
 	}
 }
 

@@ -2,6 +2,7 @@
 package generate
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -144,7 +145,9 @@ func (g *generator) add(path []hop, next func(last hop) *chart.Arc) {
 		at := &g.places[last.To]
 		var arc *chart.Arc
 		if next != nil && (len(path) < limit || at.Passing() != nil && len(path) < 2*limit) {
-			arc = next(last)
+			if arc = next(last); arc == nil && len(path) > shortCase {
+				arc = g.bridge(last, next)
+			}
 		}
 		if arc == nil && at.Passing() != nil && len(at.Arcs) > 0 && len(path) < 2*limit {
 			arc = &at.Arcs[0]
@@ -165,6 +168,27 @@ func (g *generator) add(path []hop, next func(last hop) *chart.Arc) {
 		at = h.To
 	}
 	g.suite.Cases = append(g.suite.Cases, c)
+}
+
+// A search for something new nearby looks at this many arcs.
+const bridgeArcs = 64
+
+// bridge returns the first arc of a short way to where next finds something, or
+// nil. Far from the start, that is cheaper than coming again in another case.
+func (g *generator) bridge(last hop, next func(last hop) *chart.Arc) *chart.Arc {
+	type way struct{ first, last *chart.Arc }
+	ways := []way{{nil, last.Arc}}
+	for i := 0; i < len(ways); i++ {
+		arcs := g.places[ways[i].last.To].Arcs
+		for j := 0; j < len(arcs) && len(ways) < bridgeArcs; j++ {
+			further := way{cmp.Or(ways[i].first, &arcs[j]), &arcs[j]}
+			if next(hop{Arc: further.last}) != nil {
+				return further.first
+			}
+			ways = append(ways, further)
+		}
+	}
+	return nil
 }
 
 // eachArc visits the arcs nearest first, until the suite is too large.

@@ -3,6 +3,7 @@ package generate_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/mat"
@@ -130,5 +131,16 @@ func TestManyRegionsAreCoveredThoughTooManyToSearch(t *testing.T) {
 	g, s := suite(t, "initial: P\nfinal: Z\nstates:\n  P:\n    regions:\n"+regions+"transitions:\n"+transitions, generate.Transitions)
 	if follow(t, g, s); s.Missed != nil {
 		t.Errorf("missed %v", s.Missed)
+	}
+}
+
+func TestALongChartGetsASuiteInProportion(t *testing.T) {
+	var text strings.Builder
+	for i := range 1000 {
+		fmt.Fprintf(&text, "- S%d -> S%d: down\n- S%[2]d -> S%[1]d: up\n", i+1, i)
+	}
+	g, s := suite(t, "initial: S0\ntransitions:\n"+text.String(), generate.Transitions)
+	if steps := len(slices.Concat(follow(t, g, s)...)); steps > 10*len(g.Moves) || s.Missed != nil {
+		t.Errorf("%d steps for %d transitions, missing %v", steps, len(g.Moves), s.Missed)
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/chart"
 	"github.com/rummage-test/rummage/internal/chart/bind"
+	"github.com/rummage-test/rummage/internal/chart/script"
 )
 
 // A Result is what an attempt did. Its slices are valid until the next attempt.
@@ -73,6 +74,11 @@ func (p *Performer) finish(ctx context.Context, m *chart.Move, err error) (Resul
 	if ctx.Err() != nil {
 		return Result{}, ctx.Err()
 	}
+	if errors.Is(err, script.ErrValue) {
+		f := p.fault(bind.API, bind.Class{}, "unreadable", p.doing.Name+": the reply lacks what the next message is made from")
+		p.note(f, "error", err.Error())
+		err = f
+	}
 	if r, ok := errors.AsType[refusal](err); ok {
 		p.refuse(m, r)
 		p.over, err = p.over || p.config.Passing() != nil, nil
@@ -133,7 +139,7 @@ func (p *Performer) fire(ctx context.Context, m *chart.Move, item int) error {
 		trigger := p.Bindings.Triggers[label]
 		if trigger != nil && trigger.Each != "" {
 			values := p.Bindings.Keywords[trigger.Each]
-			p.engine.Define(trigger.Each, values[item%len(values)])
+			p.engine.Define(trigger.Each, p.engine.Parse(values[item%len(values)]))
 			item /= len(values)
 		}
 		if err := p.perform(ctx, trigger, false); err != nil {

@@ -57,8 +57,7 @@ func (s *Stage) Action(step Step) ui.Action {
 	for _, label := range m.Triggers {
 		if t := s.Bindings.Triggers[label]; t != nil && t.Each != "" {
 			values := s.Bindings.Keywords[t.Each]
-			value, _ := json.Marshal(values[item%len(values)])
-			text, item = fmt.Sprintf("%s with %s = %s", text, t.Each, value), item/len(values)
+			text, item = fmt.Sprintf("%s with %s = %s", text, t.Each, values[item%len(values)]), item/len(values)
 		}
 	}
 	if branches := slices.DeleteFunc(slices.Clone(step.Via), func(id string) bool { return len(s.Graph.Move(id).Sources[0].Moves) == 1 }); len(branches) > 0 {

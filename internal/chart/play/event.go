@@ -133,8 +133,8 @@ func (p *Performer) assign(a bind.Assignment) error {
 	if goja.IsUndefined(value) {
 		return errNoValue
 	}
-	if text, ok := value.Export().(string); ok {
-		p.hideIfSecret(a.Name, text)
+	if goja.IsString(value) {
+		p.hideIfSecret(a.Name, value.String())
 	}
 	p.engine.Define(a.Name, value)
 	return nil

@@ -156,7 +156,7 @@ func (p *Performer) begin(ctx context.Context) error {
 	p.engine.Define("model", p.engine.NewDynamicObject(modelView{p: p}))
 	p.engine.Define("reply", p.engine.NewDynamicObject(replyView{p: p}))
 	for keyword, values := range p.Bindings.Keywords {
-		p.engine.Define(keyword, values[0])
+		p.engine.Define(keyword, p.engine.Parse(values[0]))
 	}
 	for _, a := range p.Bindings.Variables {
 		if err := p.assign(a); err != nil && !errors.Is(err, errNoValue) {

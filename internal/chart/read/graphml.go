@@ -15,24 +15,23 @@ func readGraphML(root *element) (*chart.Chart, error) {
 	m, region := b.addMachine("model"), &chart.Region{}
 	m.Regions = []*chart.Region{region}
 	var edges []*element
-	notes := map[string]bool{}
+	groups := map[*chart.Vertex]bool{}
 	root.visit(func(e *element) {
-		switch {
-		case e.name == "edge":
+		switch e.name {
+		case "edge":
 			edges = append(edges, e)
-		case e.name != "node":
-		case e.child("graph") != nil || len(drawn(e, "UMLNoteNode")) > 0:
-			notes[e.attr("id")] = true // a group or a note is no vertex
-		default:
-			region.Vertices = append(region.Vertices, b.addVertex(m, e.attr("id"), yedVertex(m, e)))
+		case "node":
+			v := b.addVertex(m, e.attr("id"), yedVertex(m, e))
+			region.Vertices, groups[v] = append(region.Vertices, v), e.child("graph") != nil
+			// Groups and notes are only there to be looked at.
+			v.Blocked = v.Blocked || groups[v] || len(drawn(e, "UMLNoteNode")) > 0
 		}
 	})
 	for _, e := range edges {
-		if notes[e.attr("source")] || notes[e.attr("target")] {
-			b.refuse(e.line, "an edge to or from a group or a note")
-			continue
-		}
 		t := b.AddTransition(m, b.yedEdge(e))
+		if groups[t.Source] || groups[t.Target] {
+			b.refuse(e.line, "an edge to or from a group")
+		}
 		if t.Source != nil && t.Source.Kind == chart.Initial {
 			if m.StartEdge != nil {
 				b.refuse(e.line, "a second edge from Start")

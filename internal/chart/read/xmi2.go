@@ -149,6 +149,12 @@ func (r *xmi2) vertex(m *chart.Machine, e *element) *chart.Vertex {
 }
 
 func (r *xmi2) transition(m *chart.Machine, e *element, state string) {
+	for _, id := range []string{ref(e, "source"), ref(e, "target")} {
+		if _, point := r.points[id]; r.byID[id] != nil && r.vertices[id] == nil && !point {
+			r.refuse(e.line, "a transition to or from %s %q, which is in no state machine,", umlType(r.byID[id]), r.byID[id].attr("name"))
+			return
+		}
+	}
 	t := r.AddTransition(m, &chart.Transition{Line: e.line, Effect: r.behaviour(e, "effect")})
 	t.Source, t.SourceState = r.resolve(r.points, e.line, "source", cmp.Or(ref(e, "source"), state))
 	t.Target, t.TargetState = r.resolve(r.points, e.line, "target", cmp.Or(ref(e, "target"), state))

@@ -20,7 +20,7 @@ func CompileModels(c *chart.Chart) (*Models, error) {
 	add := func(line int, sources ...string) {
 		for _, source := range sources {
 			if err == nil && source != "" && m.scripts[source] == nil {
-				m.scripts[source], err = Compile(strings.ReplaceAll(source, "global.", ""), line)
+				m.scripts[source], err = compile(strings.ReplaceAll(source, "global.", ""), line, false)
 			}
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,8 +38,11 @@ type Script struct {
 	operator    token.Token
 }
 
-// Compile compiles an expression, or statements whose last gives the value.
-func Compile(source string, line int) (*Script, error) {
+// Compile compiles an expression, or statements whose last gives the value. What
+// they declare with let or const lasts for one run, so that they can run again.
+func Compile(source string, line int) (*Script, error) { return compile(source, line, true) }
+
+func compile(source string, line int, scoped bool) (*Script, error) {
 	if len(source) > maxSource {
 		return nil, fmt.Errorf("line %d: a script is longer than %d KB", line, maxSource>>10)
 	}
@@ -48,6 +52,9 @@ func Compile(source string, line int) (*Script, error) {
 	}
 	s := &Script{Source: strings.TrimSpace(source), Line: line}
 	tree, err := goja.Parse("", text, parser.WithDisableSourceMaps)
+	if err == nil && scoped && slices.ContainsFunc(tree.Body, declares) {
+		tree, err = goja.Parse("", "{"+text+"\n}", parser.WithDisableSourceMaps)
+	}
 	if err == nil {
 		s.program, err = goja.CompileAST(tree, false)
 	}
@@ -56,6 +63,11 @@ func Compile(source string, line int) (*Script, error) {
 	}
 	s.split(tree, text)
 	return s, nil
+}
+
+func declares(s ast.Statement) bool {
+	_, lexical := s.(*ast.LexicalDeclaration)
+	return lexical
 }
 
 // split notes the sides of a comparison, so that a failure can show both values.
@@ -93,7 +105,9 @@ func (s *Script) split(tree *ast.Program, text string) {
 	}
 }
 
-func (s *Script) fail(err error) error { return fmt.Errorf("line %d: `%s`: %w", s.Line, s.Source, err) }
+func (s *Script) fail(err error) error {
+	return fmt.Errorf("line %d: `%.100s`: %w", s.Line, s.Source, err)
+}
 
 // ErrValue marks a script that threw while reading a value, as it does on a
 // reply that lacks a field. Any other error is the script's own mistake.

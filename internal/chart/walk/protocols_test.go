@@ -6,8 +6,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"log"
 	"net"
 	"net/http"
+	"net/http/httptest"
 	"slices"
 	"strings"
 	"testing"
@@ -113,4 +116,19 @@ func TestAProtocolPlugsInAndNeedsConsentBeyondThisMachine(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 	clean(t, run(t, options{Disposable: true}, c), "coverage")
+}
+
+func TestTLSIsVerifiedUnlessInsecure(t *testing.T) {
+	t.Parallel()
+	server := httptest.NewUnstartedServer(http.NotFoundHandler())
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
+	server.StartTLS()
+	defer server.Close()
+	for scheme, event := range map[string]string{"https": "{request: GET /, status: 404}", "tls": "[{send: nonsense, await: 400 Bad, closes: true}, {reconnect: true}]"} {
+		c := chartOptions{File: files(t, "initial: A\ntransitions: [A: x]", "triggers: {x: "+event+"}"), Target: scheme + "://" + server.Listener.Addr().String()}
+		if _, err := try(t, options{}, c); err == nil || !strings.Contains(err.Error(), "--insecure") {
+			t.Errorf("%s: got %v", scheme, err)
+		}
+		clean(t, run(t, options{Insecure: true}, c), "coverage")
+	}
 }

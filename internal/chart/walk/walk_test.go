@@ -79,7 +79,7 @@ transitions:
 initial: warm
 variables: {n: 0}
 guards: {low: n === 0, high: n === 1}
-actions: {raise: n++, out: {request: POST /out}, in: {request: "POST /in?n=${n + ' &'}"}}
+actions: {raise: const by = 1; n += by, out: {request: POST /out}, in: {request: "POST /in?n=${n + ' &'}"}}
 states: {B: {request: GET /look}}
 `)
 	run(t, options{}, chartOptions{File: file, Target: target, Until: []string{"final"}})

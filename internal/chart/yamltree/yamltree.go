@@ -19,6 +19,8 @@ const (
 	// The parser's time grows with the square of the depth. States nested to
 	// their limit need less than this.
 	maxDepth = 200
+	// Its time also grows with the square of the keys in one map. These take two seconds.
+	maxKeys = 20_000
 	// Aliases of aliases multiply, so the tree's size is counted with them expanded.
 	maxNodes = 2_000_000
 )
@@ -98,7 +100,11 @@ func Parse(text []byte) (*Node, error) {
 	}
 	file, err := parser.Parse(tokens, 0)
 	if located, ok := errors.AsType[yaml.Error](err); ok && located.GetToken() != nil {
-		return nil, fmt.Errorf("line %d: %s", located.GetToken().Position.Line, located.GetMessage())
+		cause := located.GetMessage()
+		if strings.Contains(string(text), ":\u00a0") {
+			cause += " (the file has a no-break space after a colon)"
+		}
+		return nil, fmt.Errorf("line %d: not valid YAML: %s", located.GetToken().Position.Line, cause)
 	} else if err != nil {
 		return nil, err
 	}
@@ -112,9 +118,12 @@ func Parse(text []byte) (*Node, error) {
 	return nil, fmt.Errorf("line %d: the file holds more than one YAML document", docs[1].Body.GetToken().Position.Line)
 }
 
+// A level is a block of the file, with the number of keys that it has so far.
+type level struct{ column, keys int }
+
 func checkTokens(tokens token.Tokens) error {
 	flow := 0
-	var columns []int
+	var levels []level
 	for _, t := range tokens {
 		switch t.Type {
 		case token.TagType:
@@ -124,23 +133,32 @@ func checkTokens(tokens token.Tokens) error {
 		case token.SequenceEndType, token.MappingEndType:
 			flow = max(0, flow-1)
 		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
-			if flow > 0 {
-				break
+			if flow == 0 {
+				levels = enter(levels, t)
 			}
-			column := t.Position.Column
-			if t.Type == token.MappingValueType && t.Prev != nil {
-				column = t.Prev.Position.Column
-			}
-			for len(columns) > 0 && columns[len(columns)-1] >= column {
-				columns = columns[:len(columns)-1]
-			}
-			columns = append(columns, column)
 		}
-		if flow+len(columns) > maxDepth {
+		if flow+len(levels) > maxDepth {
 			return fmt.Errorf("line %d: nested more than %d deep", t.Position.Line, maxDepth)
+		}
+		if len(levels) > 0 && levels[len(levels)-1].keys > maxKeys {
+			return fmt.Errorf("line %d: more than %d keys in one place", t.Position.Line, maxKeys)
 		}
 	}
 	return nil
+}
+
+// enter returns the blocks that are open at a key or a list's entry.
+func enter(levels []level, t *token.Token) []level {
+	next := level{column: t.Position.Column}
+	if t.Type == token.MappingValueType && t.Prev != nil {
+		next = level{t.Prev.Position.Column, 1}
+	}
+	for ; len(levels) > 0 && levels[len(levels)-1].column >= next.column; levels = levels[:len(levels)-1] {
+		if closed := levels[len(levels)-1]; closed.column == next.column {
+			next.keys += closed.keys
+		}
+	}
+	return append(levels, next)
 }
 
 type anchors map[string]*Node

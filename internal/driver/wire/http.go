@@ -31,7 +31,7 @@ func (d dialer) http(_ context.Context, target string, _ map[string]string) (ext
 	}
 	jar, err := cookiejar.New(nil)
 	p := &httpPlayer{base: base}
-	p.client = &http.Client{Jar: jar, Transport: &http.Transport{ForceAttemptHTTP2: true, TLSClientConfig: d.tls()}, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	p.client = &http.Client{Jar: jar, Transport: d.transport(), CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if !p.own(next.URL) || len(via) >= maxRedirects {
 			return http.ErrUseLastResponse
 		}

@@ -13,6 +13,7 @@ import (
 	"slices"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/app"
 )
 
 type tcpPlayer struct {
@@ -28,13 +29,17 @@ func (d dialer) tcp(ctx context.Context, target string, _ map[string]string) (ex
 	if err != nil {
 		return nil, err
 	}
-	dial := new(net.Dialer).DialContext
-	if u.Scheme == "tls" {
-		dial = (&tls.Dialer{Config: d.tls()}).DialContext
-	}
-	conn, err := dial(ctx, "tcp", u.Host)
+	conn, err := app.Dial(ctx, "tcp", u.Host)
 	if err != nil {
 		return nil, err
+	}
+	if u.Scheme == "tls" {
+		secured := tls.Client(conn, &tls.Config{ServerName: u.Hostname(), InsecureSkipVerify: d.insecure})
+		if err := secured.HandshakeContext(ctx); err != nil {
+			_ = conn.Close() // the handshake's error says more
+			return nil, err
+		}
+		conn = secured
 	}
 	p := &tcpPlayer{conn, bufio.NewScanner(conn), "\r\n"}
 	p.lines.Buffer(nil, maxMessage)

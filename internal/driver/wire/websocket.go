@@ -16,7 +16,7 @@ type socketPlayer struct{ conn *websocket.Conn }
 // binary frame, and pings are answered.
 func (d dialer) webSocket(ctx context.Context, target string, headers map[string]string) (extend.Player, error) {
 	options := &websocket.DialOptions{HTTPHeader: http.Header{}, HTTPClient: &http.Client{
-		Transport:     &http.Transport{TLSClientConfig: d.tls()},
+		Transport:     d.transport(),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	for name, value := range headers {

@@ -3,8 +3,10 @@ package wire
 
 import (
 	"crypto/tls"
+	"net/http"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/app"
 )
 
 // A message is held whole in memory, by each of perhaps thousands of players.
@@ -12,7 +14,9 @@ const maxMessage = 8 << 20
 
 type dialer struct{ insecure bool }
 
-func (d dialer) tls() *tls.Config { return &tls.Config{InsecureSkipVerify: d.insecure} }
+func (d dialer) transport() *http.Transport {
+	return &http.Transport{DialContext: app.Dial, TLSClientConfig: &tls.Config{InsecureSkipVerify: d.insecure}}
+}
 
 // Protocols returns the players by the URL scheme of their targets. With
 // insecure they accept any TLS certificate.
