@@ -137,7 +137,7 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 		},
 	}
 	if e.from != nil {
-		if config.Legacy, err = e.run.Inherit(ctx, e.from.run, e.from.leads); err != nil {
+		if config.Legacy, err = e.run.Inherit(ctx, e.from.run, e.from.findings); err != nil {
 			return "", err
 		}
 		e.from = nil // Its model may be large.

@@ -3,7 +3,6 @@ package rummage
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/finding"
@@ -13,8 +12,8 @@ import (
 
 // A forerunner is the earlier run that a run starts from.
 type forerunner struct {
-	run   *explore.Run
-	leads []explore.Lead
+	run      *explore.Run
+	findings []finding.Finding
 }
 
 // readForerunner reads the run in Options.From under this run's identity, or returns nil if none is named.
@@ -39,14 +38,6 @@ func (o *Options) readForerunner(ctx context.Context) (_ *forerunner, err error)
 		return nil, fmt.Errorf("the run in %s has no model to start from", o.From)
 	}
 	err = collector.Load(ctx)
-	for _, found := range collector.Findings() {
-		lead := explore.Lead{Finding: found.ID}
-		for _, step := range found.Trace.Steps {
-			lead.Actions = append(lead.Actions, step.Action)
-		}
-		f.leads = append(f.leads, lead)
-	}
-	// A trace that was never shrunk may be thousands of steps long.
-	slices.SortStableFunc(f.leads, func(a, b explore.Lead) int { return len(a.Actions) - len(b.Actions) })
+	f.findings = collector.Findings()
 	return f, err
 }

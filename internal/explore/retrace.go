@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/input"
 	"github.com/rummage-test/rummage/internal/model"
@@ -39,15 +40,9 @@ type Legacy struct {
 	scripts []script
 }
 
-// A Lead is a finding of an earlier run, and the actions that lead to it.
-type Lead struct {
-	Finding string
-	Actions []ui.Action
-}
-
 // Inherit gives the run what an earlier one has learned about identity and about
 // forms. It returns that run's findings and then its transitions, for Config.Legacy.
-func (r *Run) Inherit(ctx context.Context, old *Run, leads []Lead) (*Legacy, error) {
+func (r *Run) Inherit(ctx context.Context, old *Run, findings []finding.Finding) (*Legacy, error) {
 	if err := r.propose(ctx, old.model.Rules()); err != nil {
 		return nil, err
 	}
@@ -55,10 +50,11 @@ func (r *Run) Inherit(ctx context.Context, old *Run, leads []Lead) (*Legacy, err
 		r.addRecipe(recipe)
 	}
 	legacy := &Legacy{}
-	for _, lead := range leads {
-		s := script{finding: lead.Finding, cues: []cue{{action: restart.action}}}
-		for _, action := range lead.Actions {
-			s.cues = append(s.cues, cue{action: action})
+	// A trace that was never shrunk may be thousands of steps long.
+	for _, f := range slices.SortedStableFunc(slices.Values(findings), func(a, b finding.Finding) int { return a.Trace.Len() - b.Trace.Len() }) {
+		s := script{finding: f.ID, cues: []cue{{action: restart.action}}}
+		for _, step := range f.Trace.Steps {
+			s.cues = append(s.cues, cue{action: step.Action})
 		}
 		legacy.scripts = append(legacy.scripts, s)
 	}
