@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/rummage-test/rummage/internal/driver/chromium"
+	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -40,6 +42,9 @@ func CaptureSession(ctx context.Context, options Options, signIn func(context.Co
 	saved, err := window.SaveSession(ctx)
 	if err != nil {
 		return nil, err
+	}
+	if len(saved.Cookies)+len(saved.Origins) == 0 {
+		return nil, hint.Add(errors.New("the app has stored no session"), "Sign in first, wait until the window shows the app again, and then press Enter.")
 	}
 	return json.MarshalIndent(saved, "", "  ")
 }

@@ -134,9 +134,9 @@ func (o *Options) consent() error {
 		return nil
 	}
 	for _, host := range o.remoteHosts() {
-		risk := "Rummage presses every button, Delete included: it can destroy data, place orders and send mail."
+		risk := "Rummage presses every button, Delete included.\nIt can destroy data, place orders and send mail."
 		if o.ReadOnly {
-			risk = "Rummage follows every link, and even without write requests a link can delete data or send mail."
+			risk = "Rummage follows every link.\nEven without write requests a link can delete data or send mail."
 		}
 		if o.Confirm == nil || !o.Confirm(fmt.Sprintf("%s is not on this machine.\n%s\nMay its data be lost?", host, risk)) {
 			return hint.Add(fmt.Errorf("%s is not on this machine", host), "%s\nIf it is a test system whose data may be lost, pass --disposable.", risk)

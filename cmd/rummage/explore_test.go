@@ -146,3 +146,15 @@ func TestSequencesResetTheApp(t *testing.T) {
 		t.Errorf("three sequences had %q", got)
 	}
 }
+
+func TestEachWorkerGetsItsOwnTarget(t *testing.T) {
+	t.Parallel()
+	u, a, b := newUser(t), newSite(t, sound), newSite(t, sound)
+	c := u.start("explore", a.URL, b.URL, "--offline", "--out", "out")
+	u.eventually("both are explored", func() bool { return min(len(a.requests()), len(b.requests())) > 3 })
+	must(0, c.Process.Signal(syscall.SIGTERM))
+	c.expect(0, "with 2 workers")
+	if s := u.summary("out"); s.States > len(sound) {
+		t.Errorf("two copies of %d pages gave %d states", len(sound), s.States)
+	}
+}
