@@ -105,7 +105,7 @@ func TestExclusiveNeverOverlaps(t *testing.T) {
 				}
 			})
 		}
-		reset := func(ctx context.Context) error {
+		reset := func(context.Context) error {
 			before, others := steps.Load(), busy.Add(1)-1
 			time.Sleep(120 * time.Millisecond)
 			if others += busy.Add(-1); others != 0 || steps.Load() != before {

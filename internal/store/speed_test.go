@@ -86,7 +86,8 @@ func BenchmarkFollow(b *testing.B) {
 			}
 		}
 		for b.Loop() {
-			for reader := st.Follow("step"); len(must(reader.Next(b.Context()))) > 0; {
+			for reader, read := st.Follow("step"), 0; read < 100_000; {
+				read += len(must(reader.Next(b.Context())))
 			}
 		}
 	})

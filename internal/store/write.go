@@ -56,6 +56,8 @@ type queue struct {
 	bytes     int
 	committed int64 // entries so far
 	awaited   int64 // how many of them Flush wants committed
+	// moved is when the queue last had a commit, or stopped being empty.
+	moved time.Time
 }
 
 // Append queues records for the log, and they are committed in order within a
@@ -94,6 +96,9 @@ func (s *Store) enqueue(entries ...entry) {
 	_ = s.await(s.life, &q.mu, &q.changed, func() bool { // an error is in Err
 		if s.Err() != nil || q.bytes >= queueBytes {
 			return false
+		}
+		if len(q.entries) == 0 {
+			q.moved = time.Now()
 		}
 		q.entries = append(q.entries, entries...)
 		q.bytes += size
@@ -154,19 +159,15 @@ func (s *Store) writeQueue() {
 }
 
 // endIfStalled gives the store up once the queue has not moved for closePatience.
+// That includes the time before Close, which always allows one round of tries.
 func (s *Store) endIfStalled() {
 	q := &s.queue
-	for seen := int64(-1); ; {
-		ctx, cancel := context.WithTimeout(context.Background(), closePatience)
-		err := s.await(ctx, &q.mu, &q.changed, func() bool {
-			moved := q.committed > seen
-			seen = q.committed
-			return moved
-		})
-		cancel()
-		if err != nil {
+	for s.sleep(s.life, 2*longestPause) == nil {
+		q.mu.Lock()
+		stalled := len(q.entries) > 0 && time.Since(q.moved) > closePatience
+		q.mu.Unlock()
+		if stalled {
 			s.end(s.explain("lost", errors.New("it did not take the last writes")))
-			return
 		}
 	}
 }
@@ -188,6 +189,7 @@ func (q *queue) drop(n, size int) {
 	clear(q.entries[:n])
 	q.entries = q.entries[n:]
 	q.bytes -= size
+	q.moved = time.Now()
 	q.committed += int64(n)
 	q.changed.raise()
 }
