@@ -203,7 +203,7 @@ func TestBaselineAsAnEditorSavesIt(t *testing.T) {
 
 func TestSay(t *testing.T) {
 	name, row := target("textbox", "Name"), target("button", "Delete")
-	row.Context = "Blue mug"
+	row.Context, row.Nth = "Blue mug", 1
 	for want, action := range map[string]ui.Action{
 		`Type "Ann" into the "Name" field, type the secret password into the "Name" field, then click the "Save" button`: {
 			Verb: ui.Submit, Target: target("button", "Save"),

@@ -117,7 +117,7 @@ func Name(t *ui.Target) string {
 		name += " to " + t.Link
 	}
 	switch {
-	case t.Context != "" && t.Context != t.Label && !strings.HasPrefix(t.Scope, "navigation") && (t.Nth > 0 || t.Role != "link" && t.Role != "radio"):
+	case t.Context != "" && t.Context != t.Label && (t.Nth > 0 || t.Label+t.Field == ""):
 		name += " in the row " + quote(cut(t.Context, 30))
 	case t.Nth > 0 && t.Label != "":
 		name += " (number " + strconv.Itoa(t.Nth+1) + ")"

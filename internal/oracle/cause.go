@@ -16,7 +16,7 @@ var nearness = []string{
 }
 
 // byCause leaves one fault for each cause in a step, with the rest as its symptoms.
-func byCause(faults []extend.Fault) []extend.Fault {
+func (s *Set) byCause(faults []extend.Fault) []extend.Fault {
 	slices.SortStableFunc(faults, func(a, b extend.Fault) int {
 		return slices.Index(nearness, a.Oracle) - slices.Index(nearness, b.Oracle)
 	})
@@ -26,8 +26,10 @@ func byCause(faults []extend.Fault) []extend.Fault {
 		if seen[f.Signature] {
 			continue
 		}
-		seen[f.Signature] = true
-		if i := slices.IndexFunc(causes, func(cause extend.Fault) bool { return explains(cause, f) }); i >= 0 {
+		if seen[f.Signature] = true; f.Oracle == Log {
+			s.countEntry(f.Signature)
+		}
+		if i := slices.IndexFunc(causes, func(cause extend.Fault) bool { return explains(cause, f) || s.cascades(cause, f) }); i >= 0 {
 			causes[i].Symptoms = append(causes[i].Symptoms, f)
 		} else {
 			causes = append(causes, f)
@@ -57,7 +59,7 @@ func explains(cause, f extend.Fault) bool {
 	case Console:
 		return shown && f.Oracle != BadValue
 	case Log:
-		return f.Oracle == ErrorDialog || f.Oracle == ErrorText || f.Oracle == ErrorScreen || f.Oracle == Blank || f.Oracle == Log && neighbours(cause, f)
+		return f.Oracle == ErrorDialog || f.Oracle == ErrorText || f.Oracle == ErrorScreen || f.Oracle == Blank
 	case ErrorDialog, ErrorText, ErrorScreen:
 		return shown
 	case BadValue:
@@ -75,15 +77,33 @@ func gist(message string) string {
 	return strings.TrimSuffix(message, "…")
 }
 
-// One missing value makes warnings over about a function's length of code.
-const cascadeLines = 25
+const (
+	// One missing value makes warnings over about a function's length of code.
+	cascadeLines = 25
+	// A warning that has come in more steps than this may come with every request,
+	// and so says nothing about the others of its step.
+	chatter = 3
+)
 
-func neighbours(a, b extend.Fault) bool {
-	p, q := phpPlace.FindStringSubmatch(a.Message), phpPlace.FindStringSubmatch(b.Message)
-	if p == nil || q == nil {
+// cascades reports whether a warning of PHP follows from an earlier one of its step.
+// PHP goes on after a bad value, and warns again wherever that is used.
+func (s *Set) cascades(cause, f extend.Fault) bool {
+	if cause.Oracle != Log || f.Oracle != Log {
+		return false
+	}
+	p, q := phpPlace.FindStringSubmatch(cause.Event.Message), phpPlace.FindStringSubmatch(f.Event.Message)
+	if p == nil || q == nil || p[1] != q[1] || strings.Contains(f.Message, "Fatal error") {
 		return false
 	}
 	m, _ := strconv.Atoi(p[2])
 	n, _ := strconv.Atoi(q[2])
-	return p[1] == q[1] && max(m-n, n-m) <= cascadeLines
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return max(m-n, n-m) <= cascadeLines || s.entries[cause.Signature] <= chatter
+}
+
+func (s *Set) countEntry(signature string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.entries[signature]++
 }

@@ -99,7 +99,7 @@ func (j *judge) Check(ctx context.Context, step extend.Step) ([]extend.Fault, er
 	s := j.survey(step)
 	faults := append(j.eventFaults(s), j.pageFaults(ctx, s)...)
 	faults = slices.DeleteFunc(faults, func(f extend.Fault) bool { return j.set.off[f.Oracle] })
-	faults = byCause(faults)
+	faults = j.set.byCause(faults)
 	own, err := j.userFaults(ctx, s)
 	if err != nil {
 		return nil, err

@@ -271,6 +271,16 @@ func TestIndependentFaultsOfOneStepStayApart(t *testing.T) {
 	}
 }
 
+func TestWarningOfEveryRequestHidesNoOther(t *testing.T) {
+	usual, rare := logged("PHP Warning:  Undefined variable $a in /app/index.php on line 10"), logged("PHP Warning:  Undefined array key 0 in /app/index.php on line 900")
+	if faults := check(t, Settings{}, at("/a", usual, rare)); len(faults) != 1 {
+		t.Errorf("one request's warnings gave %+v", faults)
+	}
+	if faults := check(t, Settings{}, append(slices.Repeat([]sample{at("/a", usual)}, chatter), at("/a", usual, rare))...); len(faults) != 2 {
+		t.Errorf("got %+v", faults)
+	}
+}
+
 func TestIgnoreAndOff(t *testing.T) {
 	step := causes["http: with its symptoms"][1]
 	id := ID(check(t, Settings{}, step)[0].Signature)

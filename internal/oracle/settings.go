@@ -79,6 +79,10 @@ type Set struct {
 	axe      string
 	// echoes holds the typed texts that look like faults. Any worker may meet them.
 	echoes sync.Map
+
+	mu sync.Mutex
+	// entries counts the steps that had each entry of a log.
+	entries map[string]int
 }
 
 // axe.js is about 1.3 MB before it is minified.
@@ -86,7 +90,7 @@ const maxAxeSize = 8 << 20
 
 // New checks the settings. Extra oracles run after the built-in ones.
 func New(settings Settings, extra ...func() extend.Oracle) (*Set, error) {
-	s := &Set{settings: settings, extra: extra, off: map[string]bool{}, compiled: map[string]*regexp.Regexp{}}
+	s := &Set{settings: settings, extra: extra, off: map[string]bool{}, entries: map[string]int{}, compiled: map[string]*regexp.Regexp{}}
 	problems := []error{s.switchOff(), s.checkRules(), s.checkIgnores()}
 	for i, text := range settings.Patterns {
 		err := s.compile(fmt.Sprintf("patterns[%d]", i), text)

@@ -2,6 +2,7 @@ package repro
 
 import (
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
@@ -88,14 +89,16 @@ func (m madeTexts) grounded(steps []finding.Step) bool { return len(m.lacking(st
 // namesIn returns the texts by which an action picks out its target.
 func namesIn(action ui.Action) []string {
 	t := action.Target
-	if t == nil {
+	if action.Verb == ui.Open {
+		t = &ui.Target{Locator: ui.Locator{Link: action.Text}}
+	} else if t == nil {
 		return nil
 	}
 	names := []string{t.Label, t.Context}
 	if link, err := url.Parse(t.Link); err == nil {
 		names = append(names, strings.Split(link.Path, "/")...)
 		for _, values := range link.Query() {
-			names = append(names, values...)
+			names = append(names, values[0], path.Base(values[0]))
 		}
 	}
 	for i, name := range names {

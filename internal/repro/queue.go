@@ -69,7 +69,7 @@ func (c *Confirmer) next() (best *job, more bool) {
 	more = c.exploring
 	for _, j := range c.jobs {
 		more = more || j.running != nil
-		if j.running != nil || !c.affords(j.queued()) || !j.held && time.Since(j.asked) < askAgain {
+		if j.running != nil || !c.affords(j.urgency()) || !j.held && time.Since(j.asked) < askAgain {
 			continue
 		}
 		if best == nil || j.before(best) {
@@ -93,12 +93,23 @@ func (j *job) before(other *job) bool {
 	switch {
 	case j.Accepted != other.Accepted:
 		return other.Accepted
-	case j.stage() != other.stage():
-		return j.stage() < other.stage()
+	case j.urgency() != other.urgency():
+		return j.urgency() < other.urgency()
 	case (j.Oracle == oracle.Log) != (other.Oracle == oracle.Log):
 		return other.Oracle == oracle.Log
+	case j.stage() != other.stage():
+		return j.stage() < other.stage()
 	}
 	return j.spent < other.spent
+}
+
+// urgency is the stage by which a job gets its time. A log can give many findings,
+// which must not use up the time of those that users see.
+func (j *job) urgency() stage {
+	if s := j.queued(); s != confirming || j.Oracle != oracle.Log {
+		return s
+	}
+	return shrinking
 }
 
 // affords reports whether there is time for work of a stage. While exploring goes
@@ -125,7 +136,7 @@ func (c *Confirmer) pause(j *job) func() bool {
 			return true
 		}
 		for _, other := range c.jobs {
-			if *j.running == shrinking && other.running == nil && other.asked.IsZero() && other.queued() == confirming && !other.Accepted {
+			if *j.running == shrinking && other.running == nil && other.asked.IsZero() && other.urgency() == confirming && !other.Accepted {
 				return true
 			}
 		}
