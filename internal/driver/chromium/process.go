@@ -54,7 +54,9 @@ func flags(o *Options, profile string, wall *confine.Wall) []string {
 	off := "IsolateSandboxedIframes,OriginKeyedProcessesByDefault,Translate,MediaRouter,OptimizationHints,HttpsUpgrades,AutofillServerCommunication,Prerender2"
 	if !o.Stock {
 		off += ",RenderDocument,BackForwardCache,ProactivelySwapBrowsingInstance,DeferRendererTasksAfterInput,PaintHolding"
-		list = append(list, "--disable-ipc-flooding-protection", "--allow-pre-commit-input")
+		// Pages live too briefly to repay compiling on other threads, and come back too soon to drop compiled code.
+		off += ",ScriptStreaming,InlineScriptStreaming,BackgroundResourceFetch,ThreadedPreloadScanner,PrecompileInlineScripts"
+		list = append(list, "--disable-ipc-flooding-protection", "--allow-pre-commit-input", "--js-flags=--no-maglev --no-flush-bytecode")
 	}
 	list = append(list, "--disable-features="+off)
 	if !o.Headed {

@@ -147,7 +147,7 @@ export function fireEarly(timer) {
  */
 export function flushIntervals(frames) {
   let fired = false;
-  for (const [key, timer] of [...timers]) {
+  for (const [key, timer] of new Map(timers)) {
     const standing = timer.repeats ? !timer.polls && timer.delay <= STEP_MS : frames && key[0] !== "t";
     if (standing && timer.depth === BACKGROUND && timers.has(key)) {
       if (!timer.repeats) timer.cancel();
