@@ -3,7 +3,6 @@
 package diff
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -89,7 +88,7 @@ func Compare(ctx context.Context, old, recent Run) (*Diff, error) {
 	added, unseen := after.alone(before)
 	fixed, unchecked := before.own(after, removed)
 	introduced, untried := after.own(before, added)
-	t := teller{ctx: ctx, matcher: m}
+	t := teller{m}
 	empty := func(s Section) bool { return len(s.Items) == 0 }
 	d := &Diff{Old: old, New: recent, Screens: len(m.queue) - 1, Actions: m.compared}
 	d.Changes = slices.DeleteFunc([]Section{
@@ -103,32 +102,11 @@ func Compare(ctx context.Context, old, recent Run) (*Diff, error) {
 		{"Screens not reached this time", Unknown, t.screens(before, unreached)},
 		{"Screens that the old run did not reach", Unknown, t.screens(after, unseen)},
 	}, empty)
-	return d, t.err
+	return d, nil
 }
 
-// A teller puts differences into words. It keeps its first error.
-type teller struct {
-	*matcher
-	ctx context.Context
-	err error
-}
-
-// name returns a screen's route, and what it calls itself.
-func (t *teller) name(s *side, of *screen) string {
-	if of == s.origin || t.err != nil {
-		return "the start"
-	}
-	observations, err := s.Log.Observations(t.ctx, of.observations[:min(1, len(of.observations))])
-	if t.err = err; err != nil || len(observations) == 0 {
-		return of.route
-	}
-	obs := observations[0]
-	name := cmp.Or(of.route, obs.Location)
-	if title := cmp.Or(cmp.Or(obs.Headings...), obs.Title); title != "" && title != obs.Location {
-		name += " (" + title + ")"
-	}
-	return strings.TrimSpace(name + " " + obs.Layer)
-}
+// A teller puts differences into words.
+type teller struct{ *matcher }
 
 // pictured returns an item with a picture on one side.
 func (t *teller) pictured(s *side, title, key string) Item {
@@ -140,7 +118,7 @@ func (t *teller) pictured(s *side, title, key string) Item {
 
 func (t *teller) screens(s *side, screens []*screen) (items []Item) {
 	for _, one := range screens {
-		items = append(items, t.pictured(s, t.name(s, one), s.Log.PictureKey(one.observations)))
+		items = append(items, t.pictured(s, one.name, s.Log.PictureKey(one.observations)))
 	}
 	return items
 }
@@ -165,7 +143,7 @@ func (t *teller) changes() (items []Item) {
 		if len(lines) == 0 {
 			continue
 		}
-		name, same := t.name(t.after, was.twin), fmt.Sprint(lines)
+		name, same := was.twin.name, fmt.Sprint(lines)
 		if at, known := index[same]; known {
 			items[at].Lines = append(items[at].Lines, Line{Unknown, "also on", name})
 			continue
@@ -209,14 +187,14 @@ func (t *teller) reroutes() (items []Item) {
 	index := map[[3]string]int{}
 	for _, moves := range t.rerouted {
 		was, is := moves[0].outcomes[0], moves[1].outcomes[0]
-		from, same := t.name(t.after, moves[1].from), [3]string{moves[1].class, was.id, is.id}
+		from, same := moves[1].from.name, [3]string{moves[1].class, was.id, is.id}
 		if at, known := index[same]; known {
 			items[at].Lines = append(items[at].Lines, Line{Unknown, "also on", from})
 			continue
 		}
 		index[same] = len(items)
 		past, _ := t.after.Log.Model().Past(moves[1].sample)
-		lines := []Line{{Unknown, "on", from}, {Removed, "led to", t.name(t.before, was)}, {Added, "leads to", t.name(t.after, is)}}
+		lines := []Line{{Unknown, "on", from}, {Removed, "led to", was.name}, {Added, "leads to", is.name}}
 		items = append(items, Item{finding.Say(past.Action), lines, t.before.Log.PictureKey(was.observations), t.after.Log.PictureKey(is.observations)})
 	}
 	return items

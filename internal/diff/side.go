@@ -31,7 +31,7 @@ type side struct {
 }
 
 type screen struct {
-	id, route string
+	id, route, name string
 	// kind is the route with the dialog, tab and wizard step. data is what its lists and forms hold.
 	kind, data string
 	// controls are the other facts, sorted.
@@ -65,7 +65,7 @@ type move struct {
 func newSide(ctx context.Context, run Run) (_ *side, err error) {
 	s := &side{
 		Run: run, screens: map[string]*screen{}, byKind: map[string][]*screen{}, moves: map[moveKey]*move{},
-		leads: map[[3]string]bool{}, sighted: map[model.StepID]*move{}, origin: &screen{},
+		leads: map[[3]string]bool{}, sighted: map[model.StepID]*move{}, origin: &screen{name: "the start"},
 	}
 	for _, f := range run.Findings {
 		for _, id := range f.Sightings {
@@ -73,13 +73,17 @@ func newSide(ctx context.Context, run Run) (_ *side, err error) {
 		}
 	}
 	seen, clean := map[string]bool{}, false
+	see := func(of *identity.Screen, hash string) {
+		if of != nil && !seen[hash] {
+			seen[hash] = true
+			s.screen(of).observations = append(s.screen(of).observations, hash)
+		}
+	}
 	for m := range run.Log.Model().Moves {
 		step := m.Step
 		clean = clean || step.Verb == ui.Restart
-		if m.To != nil && !seen[step.To] {
-			seen[step.To] = true
-			s.screen(m.To).observations = append(s.screen(m.To).observations, step.To)
-		}
+		see(m.From, step.From)
+		see(m.To, step.To)
 		if !step.Missed && !step.Astray && step.Verb != ui.Back && step.Verb != ui.Open {
 			s.add(m, clean)
 		}
@@ -90,9 +94,38 @@ func newSide(ctx context.Context, run Run) (_ *side, err error) {
 	if s.first == nil {
 		return nil, fmt.Errorf("the run in %s never saw its app, so there is nothing to compare", run.Name)
 	}
-	s.rechecked, err = run.Log.Rechecked(ctx)
-	return s, err
+	if s.rechecked, err = run.Log.Rechecked(ctx); err != nil {
+		return nil, err
+	}
+	return s, s.nameScreens(ctx)
 }
+
+// nameScreens calls each screen by its route and caption, and adds its id where those are not enough.
+func (s *side) nameScreens(ctx context.Context) error {
+	screens, uses := s.sorted(), map[string]int{}
+	hashes := make([]string, len(screens))
+	for i, one := range screens {
+		hashes[i] = one.observations[0]
+	}
+	captions, err := s.Log.Captions(ctx, hashes)
+	for i, caption := range captions {
+		one := screens[i]
+		if one.name = one.route; caption.Title != one.route {
+			one.name += " (" + caption.Title + ")"
+		}
+		one.name = strings.TrimSpace(one.name + " " + caption.Layer)
+		uses[one.name]++
+	}
+	for _, one := range screens {
+		if uses[one.name] > 1 {
+			one.name += " " + one.id[:shortID]
+		}
+	}
+	return err
+}
+
+// shortID is how much of an id the report's map shows.
+const shortID = 4
 
 func takesValues(verb ui.Verb) bool {
 	return verb == ui.Submit || verb == ui.Type || verb == ui.Upload || verb == ui.Drag

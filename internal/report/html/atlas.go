@@ -123,26 +123,18 @@ func (s *surveyor) placeStates() {
 	}
 }
 
-// namesAtOnce bounds the memory that observations take.
-const namesAtOnce = 500
-
 // nameStates calls each state what its first observation calls itself.
 func (s *surveyor) nameStates(ctx context.Context) error {
-	for states := range slices.Chunk(s.states, namesAtOnce) {
-		hashes := make([]string, len(states))
-		for i, state := range states {
-			hashes[i] = state.Observations[0]
-		}
-		observations, err := s.Run.Observations(ctx, hashes)
-		if err != nil {
-			return err
-		}
-		for i, obs := range observations {
-			p := &s.Map.States[s.index[states[i].ID]]
-			p.Title, p.Layer = cmp.Or(cmp.Or(obs.Headings...), obs.Title, obs.Location, p.ID), obs.Layer
-		}
+	hashes := make([]string, len(s.states))
+	for i, state := range s.states {
+		hashes[i] = state.Observations[0]
 	}
-	return nil
+	captions, err := s.Run.Captions(ctx, hashes)
+	for i, caption := range captions {
+		p := &s.Map.States[i]
+		p.Title, p.Layer = cmp.Or(caption.Title, p.ID), caption.Layer
+	}
+	return err
 }
 
 func (s *surveyor) markFaults() {

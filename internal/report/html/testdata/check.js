@@ -3,7 +3,7 @@ const { pathToFileURL } = require("node:url");
 const { chromium, expect: hasty } = require("@playwright/test");
 const axe = require("axe-core");
 
-const expect = hasty.configure({ timeout: 60_000 });
+const expect = hasty.configure({ timeout: 20_000 });
 const hostile = "</script><img src=x onerror=alert(1)><!-- ``` @all";
 
 async function accessible(page) {
@@ -48,7 +48,7 @@ async function map(page) {
   await expect.poll(pixels).not.toBe(before);
   await expect(page.locator(".rows a")).toHaveCount(3);
   await page.keyboard.press("/");
-  await page.keyboard.type('button "</scr');
+  await page.keyboard.type('button "script');
   await expect(page.locator(".rows a")).toHaveCount(1);
   await page.keyboard.press("Enter");
   const pane = page.locator(".pane");
@@ -109,6 +109,6 @@ async function main(executablePath, check, ...args) {
 }
 
 main(...process.argv.slice(2)).catch((error) => {
-  console.error(error);
+  console.error(error.stack);
   process.exitCode = 1;
 });
