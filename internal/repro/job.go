@@ -80,22 +80,19 @@ const shortWay = 8
 func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func() bool) error {
 	j.followed = len(j.Sightings)
 	candidates, made := ways(&j.Finding, j.history, own)
-	best := candidates[0]
+	best, missed := candidates[0], false
 	s := &shrinker{lab: j.lab, trace: j.Trace}
-	// Most faults show at once on the best way, and then one replay is all it takes.
 	if len(best) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
-		j.lab.distrust()
-		result, err := j.lab.stock(ctx, j.Trace.With(best), manner{})
+		result, err := j.tryAtOnce(ctx, best)
 		if err != nil {
 			return err
 		}
 		if result.Hit {
-			j.Verdict, s.best = finding.Verdict{Hits: 1, Tries: 1}, result
-			j.accept(result)
+			s.best = result
 			j.shrinkWith(s, made)
 			return nil
 		}
-		j.mayBeLate = !oracle.ServerSide(j.Oracle)
+		missed, j.mayBeLate = result.Diverged == nil, !oracle.ServerSide(j.Oracle)
 		// It gets its trial last, in case the fault comes only sometimes.
 		tried := fingerprint(best)
 		candidates = append(slices.DeleteFunc(candidates, func(way []finding.Step) bool { return fingerprint(way) == tried }), best)
@@ -119,7 +116,23 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 			return err
 		}
 	}
-	return j.adopt(ctx, s.best.Steps, true)
+	err := j.adopt(ctx, s.best.Steps, true)
+	if err == nil && missed && j.Hits > 0 && oracle.ServerSide(j.Oracle) && fingerprint(best) == fingerprint(j.Trace.Steps) {
+		j.Tries++ // The first replay counts too. A client's fault may only have been late for it.
+	}
+	return err
+}
+
+// tryAtOnce takes a way in the stock driver with no trial first. Most faults show
+// on the best way, and then this one replay confirms them.
+func (j *job) tryAtOnce(ctx context.Context, way []finding.Step) (*Result, error) {
+	j.lab.distrust()
+	result, err := j.lab.stock(ctx, j.Trace.With(way), manner{})
+	if err == nil && result.Hit {
+		j.Verdict = finding.Verdict{Hits: 1, Tries: 1}
+		j.accept(result)
+	}
+	return result, err
 }
 
 // shrinkWith keeps a shrinker that has a way to the fault for the next stage.

@@ -95,6 +95,8 @@ func (j *job) before(other *job) bool {
 		return other.Accepted
 	case j.urgency() != other.urgency():
 		return j.urgency() < other.urgency()
+	case (j.stage() == repeating) != (other.stage() == repeating):
+		return other.stage() == repeating
 	case (j.Oracle == oracle.Log) != (other.Oracle == oracle.Log):
 		return other.Oracle == oracle.Log
 	case j.stage() != other.stage():
@@ -104,12 +106,14 @@ func (j *job) before(other *job) bool {
 }
 
 // urgency is the stage by which a job gets its time. A log can give many findings,
-// which must not use up the time of those that users see.
+// which must not use up the time of those that users see. A finding's pictures
+// matter more than its third replay.
 func (j *job) urgency() stage {
-	if s := j.queued(); s != confirming || j.Oracle != oracle.Log {
-		return s
+	s := j.queued()
+	if j.running == nil && (s == confirming && j.Oracle == oracle.Log || s == repeating && j.Pictures == nil) {
+		return shrinking
 	}
-	return shrinking
+	return s
 }
 
 // affords reports whether there is time for work of a stage. While exploring goes
