@@ -95,9 +95,10 @@ func yedFields(e *element, labelName string) map[string]string {
 func closingBracket(text string) int {
 	depth := 0
 	for i, r := range text {
-		if r == '[' {
+		switch r {
+		case '[':
 			depth++
-		} else if r == ']' {
+		case ']':
 			if depth--; depth < 0 {
 				return i
 			}
