@@ -19,7 +19,8 @@ import (
 var ErrUntested = report.ErrUntested
 
 // Writing the results takes a moment. This ends the wait for a store that is away.
-const concludeTime = 10 * time.Second
+// After a failure, which may well be the store's, the wait is shorter.
+const concludeTime, concludeTimeAfterFailure = 10 * time.Second, 2 * time.Second
 
 // A Result is what a run did and found.
 type Result struct {
@@ -37,7 +38,11 @@ type (
 
 // conclude writes the results of a run that stopped for a reason, or failed.
 func (e *exploration) conclude(ctx context.Context, reason string, failure error) (*Result, error) {
-	ctx, cancel := context.WithTimeout(ctx, concludeTime)
+	patience := concludeTime
+	if failure != nil {
+		patience = concludeTimeAfterFailure
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	o := &e.options
 	if reason == explore.StopTargetLost {

@@ -1,7 +1,6 @@
 package rummage
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,20 +16,11 @@ func CaptureSession(ctx context.Context, options Options, signIn func(context.Co
 	// A person acts here, and the session to be replaced may be gone already.
 	options.Disposable, options.byHand, options.Login = true, true, LoginSettings{}
 	options.Guide, options.Identity, options.Mask = GuideSettings{}, IdentitySettings{}, nil
-	a, err := Open(ctx, options)
+	driver, _, closeAll, err := openOne(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = a.redact(cmp.Or(err, a.Close())) }()
-	instance, err := a.pool.First(ctx)
-	if err != nil {
-		return nil, err
-	}
-	driver, err := a.client.newDriver(ctx, instance.Target, 0, true)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = driver.Close() }() // The browser ends with the app.
+	defer func() { err = closeAll(err) }()
 	window := driver.(*chromium.Driver)
 	window.SetLoggingIn(true)
 	if _, err := window.Do(ctx, ui.Action{Verb: ui.Restart}); err != nil {

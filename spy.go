@@ -16,20 +16,11 @@ type View = spy.View
 // Spy opens the app and explains what it shows. It uses no control, except to log in.
 func Spy(ctx context.Context, options Options) (view *View, err error) {
 	options.Disposable = true // Nothing is done that could lose data.
-	a, err := Open(ctx, options)
+	driver, a, closeAll, err := openOne(ctx, options)
 	if err != nil {
 		return nil, err
 	}
-	defer func() { err = a.redact(cmp.Or(err, a.Close())) }()
-	instance, err := a.pool.First(ctx)
-	if err != nil {
-		return nil, err
-	}
-	driver, err := a.client.newDriver(ctx, instance.Target, 0, true)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = driver.Close() }() // The client ends with the app.
+	defer func() { err = closeAll(err) }()
 	outcome, err := driver.Do(ctx, ui.Action{Verb: ui.Restart})
 	if err != nil {
 		return nil, err
@@ -47,4 +38,23 @@ func Spy(ctx context.Context, options Options) (view *View, err error) {
 		noted.Custom = append(noted.Custom, custom.Name)
 	}
 	return spy.Explain(noted, screenshot, spots)
+}
+
+// openOne opens the app with one stock driver, as its client made it. closeAll
+// ends both, and returns the first error without secrets.
+func openOne(ctx context.Context, options Options) (driver ui.Driver, a *App, closeAll func(error) error, err error) {
+	if a, err = Open(ctx, options); err != nil {
+		return nil, nil, nil, err
+	}
+	instance, err := a.pool.First(ctx)
+	if err == nil {
+		driver, err = a.client.newDriver(ctx, instance.Target, 0, true)
+	}
+	if err != nil {
+		return nil, nil, nil, a.redact(cmp.Or(err, a.Close()))
+	}
+	return driver, a, func(err error) error {
+		_ = driver.Close() // The client ends with the app.
+		return a.redact(cmp.Or(err, a.Close()))
+	}, nil
 }

@@ -94,9 +94,11 @@ func (e *Env) exit(err error) exitCode {
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")
 	}
-	_, _ = fmt.Fprintln(e.Stderr, "rummage:", report.Text(err.Error()))
+	e.complain(err)
 	return exitFailed
 }
+
+func (e *Env) complain(err error) { fmt.Fprintln(e.Stderr, "rummage:", report.Text(err.Error())) }
 
 func newRoot(env *Env) *cobra.Command {
 	cobra.EnableCommandSorting = false

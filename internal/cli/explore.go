@@ -47,7 +47,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 	flags.StringVar(&o.From, "from", "", "start with the model of the run in `DIR`, and check its findings and transitions first")
 	f.storeFlags()
 	groupFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, targets []string) error {
+	cmd.RunE = func(_ *cobra.Command, targets []string) error {
 		opts, err := f.load(targets...)
 		if err != nil {
 			return err

@@ -63,7 +63,7 @@ Exit codes: 0 every fault is gone, 1 one is still there, 2 a trace could not be 
 		if err != nil {
 			return err
 		}
-		if r.baseline, err = opts.Policy.Load(); err != nil {
+		if r.baseline, err = opts.Load(); err != nil {
 			return err
 		}
 		r.headed, r.replayer = opts.Headed, rummage.NewReplayer(opts)
@@ -122,7 +122,7 @@ func (r *replayCommand) run(ctx context.Context, files []string) error {
 		}
 		if err != nil {
 			c.Error = err.Error()
-			r.env.exit(err)
+			r.env.complain(err)
 		}
 		switch cases = append(cases, c); {
 		case c.Error != "":

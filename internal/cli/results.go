@@ -28,7 +28,7 @@ func (e *Env) verdict(s *rummage.Summary, err error) error {
 	case s.Failing() == 0 || err != nil && !errors.Is(err, rummage.ErrUntested):
 		return err
 	case err != nil:
-		e.exit(err)
+		e.complain(err)
 	}
 	return exitFindings
 }

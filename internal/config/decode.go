@@ -79,7 +79,7 @@ func (d *decoder) resolve(node ast.Node, at place) (ast.Node, error) {
 		return d.resolve(n.Value, at)
 	case *ast.TagNode:
 		if !strings.HasPrefix(n.Start.Value, "!!") {
-			return nil, d.fail(node, at, hint.Add(errors.New("a value cannot start with !"), "Put it in quotes."))
+			return nil, d.fail(node, at, hint.Add(errors.New("a value cannot start with an exclamation mark"), "Put it in quotes."))
 		}
 		return d.resolve(n.Value, at)
 	case *ast.AliasNode:
