@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"net/http"
 	"strings"
 	"time"
 
@@ -63,6 +64,9 @@ func (t *target) onNavigated(e *page.EventFrameNavigated) {
 		f.url = e.Frame.UnreachableURL
 	}
 	f.document = nil
+	if e.Type == page.NavigationTypeBackForwardCacheRestore { // which keeps only pages that loaded well
+		f.document = &request{method: http.MethodGet, status: http.StatusOK}
+	}
 	if f.incoming != nil && (f.incoming.id == string(e.Frame.LoaderID) || f.failed) {
 		f.document = f.incoming
 	}

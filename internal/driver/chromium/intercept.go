@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -82,10 +83,8 @@ func (t *target) permit(e *fetch.EventRequestPaused, toTarget bool) {
 }
 
 func with(base args, name string, value any) args {
-	all := args{name: value}
-	for k, v := range base {
-		all[k] = v
-	}
+	all := maps.Clone(base)
+	all[name] = value
 	return all
 }
 

@@ -2,8 +2,10 @@ package chromium
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -118,4 +120,17 @@ func TestAnEndlessSpinnerIsBusy(t *testing.T) {
 	h := show(t, `<button onclick="s.hidden = false">Go</button><progress id=s hidden></progress>`)
 	equal(t, "before", h.Now.Busy, false)
 	equal(t, "after", h.Click("Go").Busy, true)
+}
+
+func TestStaticFilesAreFetchedOnce(t *testing.T) {
+	var kept, fresh atomic.Int32
+	counting := func(n *atomic.Int32, headers ...string) func(http.ResponseWriter, *http.Request) {
+		return func(w http.ResponseWriter, r *http.Request) {
+			answering(200, fmt.Sprintf(`say("é%d")`, n.Add(1)), headers...)(w, r)
+		}
+	}
+	h := visit(t, pages{"/": `<script src=/kept.js></script><script src=/fresh.js></script>`, "/kept.js": counting(&kept), "/fresh.js": counting(&fresh, "Cache-Control", "no-cache")})
+	h.Do(ui.Action{Verb: ui.Reload})
+	h.Do(ui.Action{Verb: ui.Restart})
+	h.Shows("é1\né3")
 }

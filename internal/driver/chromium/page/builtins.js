@@ -111,7 +111,7 @@ export function attr(el, name) {
  * Finds nothing for a selector that the browser cannot parse.
  * @param {ParentNode} root
  * @param {string} selector
- * @returns {Iterable<Element>}
+ * @returns {NodeListOf<Element> | Element[]}
  */
 export function selectAll(root, selector) {
   try {
@@ -128,7 +128,7 @@ export function selectAll(root, selector) {
  */
 export function line(text, limit = 80) {
   const flat = text.replace(/\s+/g, " ").trim();
-  return flat.length > limit ? flat.slice(0, limit).toWellFormed() + "…" : flat;
+  return flat.length > limit ? flat.slice(0, limit).replace(/[\uD800-\uDBFF]$/, "") + "…" : flat;
 }
 
 /** @param {string} list */

@@ -105,7 +105,7 @@ function isDraggable(box) {
  */
 function opensOnHover(box, clicks) {
   const hidesChild = box.el.childElementCount > box.children.length && box.tag !== "select" && box.tag !== "svg";
-  return (hidesChild && rectOf(box).height < innerHeight / 3) || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1);
+  return (hidesChild && rectOf(box).height < innerHeight / 3) || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1 && box.tag !== "form");
 }
 
 /**

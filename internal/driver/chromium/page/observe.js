@@ -14,7 +14,20 @@ import { holds, nearest, readTree, rectOf, shownText } from "./tree.js";
 /** @typedef {import("./tree.js").Box} Box */
 /** @typedef {import("./tree.js").Tree} Tree */
 /** @typedef {import("./controls.js").Control} Control */
-/** @typedef {ReturnType<typeof survey>} Survey */
+
+/**
+ * One reading of the document. Each control has the widget of the same index.
+ * @typedef {object} Survey
+ * @property {Tree} tree
+ * @property {Control[]} controls
+ * @property {ReturnType<typeof widgetOf>[]} widgets
+ * @property {ReturnType<typeof findLists>} lists
+ * @property {ReturnType<typeof findForms>} forms
+ * @property {string} layer
+ * @property {Box[]} tops the boxes that make up the layer
+ * @property {string[]} present
+ * @property {Box[]} frames
+ */
 
 const MAX_HEADINGS = 5;
 const MAX_TEXT = 20000;
@@ -27,7 +40,10 @@ export const latest = {
   selectors: [],
 };
 
-/** Reads the document. */
+/**
+ * Reads the document.
+ * @returns {Survey}
+ */
 export function survey() {
   const tree = readTree();
   const matched = latest.selectors.map((selector) => ({
