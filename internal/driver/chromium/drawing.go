@@ -20,9 +20,12 @@ const (
 	idleFrameInterval = 250 * time.Millisecond
 )
 
+// Several tabs that draw on demand crash the browser.
+const onDemand = false
+
 // drawsOnDemand reports whether the browser draws no frame by itself.
 func (o *Options) drawsOnDemand() bool {
-	return !o.Stock && !o.Headed && runtime.GOOS != "darwin" && strings.Contains(filepath.Base(o.Path), "headless")
+	return onDemand && !o.Stock && !o.Headed && runtime.GOOS != "darwin" && strings.Contains(filepath.Base(o.Path), "headless")
 }
 
 // draw asks a window for one frame. It fails harmlessly while another is being drawn.
