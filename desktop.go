@@ -119,12 +119,15 @@ func (o *Options) remoteHosts() (hosts []string) {
 	return hosts
 }
 
+// selfContained reports whether the app keeps nothing from one start to the next.
+func (d *DesktopOptions) selfContained() bool { return !d.Uncontained && len(d.Writable)+len(d.Servers) == 0 }
+
 // effect says what a command can do to the data around a desktop app.
 func (d *DesktopOptions) effect() string {
 	switch {
 	case d.Uncontained:
 		return "The app is not contained: it can change and delete your files, and use the network."
-	case len(d.Writable)+len(d.Servers) > 0:
+	case !d.selfContained():
 		return "The app is contained, but changes and deletes data in what was opened to it."
 	}
 	return "The app is contained: it can change only its scratch folders."

@@ -70,6 +70,8 @@ func (a *App) lab() *repro.Lab {
 	}
 	if a.options.Reset != "" {
 		lab.Reset = a.resetReplay
+	} else if a.options.isDesktop() {
+		lab.AlwaysFresh = a.options.Desktop.selfContained()
 	} else if a.pool.RestartsQuickly() {
 		lab.Reset, lab.KeepsData = a.restartReplay, true
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/modelfile"
 	"github.com/rummage-test/rummage/internal/playwright"
@@ -66,6 +67,9 @@ The last three go to standard output with --out -.`,
 
 func exportPlaywright(env *Env, run *storedRun, out string) error {
 	out = cmp.Or(out, filepath.Join(run.dir, "playwright"))
+	if app.IsDesktop(run.Target) {
+		return hint.Add(errors.New("a desktop app cannot be driven by Playwright"), "Keep its traces as tests, and run them with `rummage replay`.")
+	}
 	target, _, _ := strings.Cut(run.Target, " ")
 	findings, tours := run.findings.Findings(), repro.Tours(run.run.Model())
 	written, err := playwright.Export(out, target, findings, tours)

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/finding"
 )
 
@@ -32,9 +31,6 @@ func Save(dir string, findings []finding.Finding) (err error) {
 // Export writes the findings' tests and the regression suite to a folder, with a
 // config unless it has one. It returns the number of findings that have a test.
 func Export(dir, target string, findings []finding.Finding, tours [][]finding.Step) (written int, err error) {
-	if app.IsDesktop(target) {
-		return 0, errors.New("a desktop app cannot be driven by Playwright\nKeep its traces as tests, and run them with `rummage replay`")
-	}
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return 0, err
 	}

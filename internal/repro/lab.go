@@ -21,6 +21,8 @@ type Lab struct {
 	Reset func(context.Context) error
 	// KeepsData is set if Reset may leave data behind, as restarting an app does.
 	KeepsData bool
+	// AlwaysFresh is set if each Restart gives the app fresh data, as it does a contained desktop app.
+	AlwaysFresh bool
 	NewOracle func() extend.Oracle
 
 	mu   sync.Mutex
@@ -104,7 +106,7 @@ func (l *Lab) play(ctx context.Context, driver ui.Driver, trace *finding.Trace, 
 }
 
 // dirty reports whether a replay may meet data that it did not make.
-func (l *Lab) dirty() bool { return l.Reset == nil || l.KeepsData }
+func (l *Lab) dirty() bool { return l.Reset == nil && !l.AlwaysFresh || l.KeepsData }
 
 // distrust makes the next replay start with a Reset. A link can change data too,
 // so a trace's first confirmation does not rely on having seen no write.

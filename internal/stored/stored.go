@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/store"
 )
@@ -30,6 +31,9 @@ func Join(ctx context.Context, st *store.Store, target string, settings identity
 
 // canonical spells the addresses in target in one way.
 func canonical(target string) string {
+	if app.IsDesktop(target) {
+		return target
+	}
 	addresses := strings.Fields(target)
 	for i, address := range addresses {
 		if u, err := url.Parse(address); err == nil && u.Host != "" && u.Path == "/" && u.RawQuery+u.Fragment == "" {

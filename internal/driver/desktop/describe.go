@@ -142,7 +142,8 @@ func (d *describer) addFrame() {
 		d.obs.Widgets, d.controls = append(d.obs.Widgets, w), append(d.controls, c)
 	}
 	others := slices.DeleteFunc(slices.Clone(d.windows), func(w x11.Window) bool { return w.Popup || w.ID == d.top.ID })
-	if len(others) > 0 {
+	// Closing the oldest window would only quit the app.
+	if d.dialog && len(others) > 0 || slices.ContainsFunc(others, func(w x11.Window) bool { return w.ID < d.top.ID }) {
 		add("Close window", control{window: d.top, closes: true})
 	}
 	if d.window == nil || d.window.Has(atspi.Modal) {

@@ -24,9 +24,8 @@ type Driver struct {
 	// scene is what the latest observation was made from.
 	scene *scene
 	// painted has the areas drawn in since the scene's tree was read.
-	painted []image.Rectangle
-	// animated is where the app draws by itself, which is not waited for.
-	animated image.Rectangle
+	painted   []image.Rectangle
+	animation animation
 	// hidden has the areas that screenshots must not show. They outlast the scene of a frozen app.
 	hidden []image.Rectangle
 	// focused is the window that was last given the keyboard.
@@ -217,7 +216,7 @@ func (d *Driver) detach() {
 		d.view.Close()
 		d.threads.close()
 	}
-	d.view, d.scene, d.painted, d.animated, d.focused, d.changed = nil, nil, nil, image.Rectangle{}, 0, false
+	d.view, d.scene, d.painted, d.animation, d.focused, d.changed = nil, nil, nil, animation{}, 0, false
 }
 
 func (d *Driver) stop() {

@@ -18,8 +18,10 @@ const (
 	swingNudges = 2
 	// stockQuiet outlasts the pause that a toolkit makes before it animates.
 	stockQuiet = 60 * time.Millisecond
-	// animationCap ends the wait for an app that keeps drawing, and workCap for one that keeps computing.
-	animationCap, workCap = 120 * time.Millisecond, 2 * time.Second
+	// drawingCap ends the wait for an app that keeps drawing, and workCap for one that keeps computing.
+	drawingCap, workCap = 120 * time.Millisecond, 2 * time.Second
+	// An area that is drawn animationFrames times in one wait is an animation, until it rests for animationGap.
+	animationFrames, animationGap = 4, 300 * time.Millisecond
 	// An app that starts builds its window in stages.
 	startQuiet, startCap = 150 * time.Millisecond, 10 * time.Second
 	// windowGap is how long an app may show no window between two of them.
@@ -42,26 +44,39 @@ func (d *Driver) quiet() time.Duration {
 	return frameQuiet
 }
 
-// notePainting takes in what was drawn, and returns the area of it that is neither a caret nor a known animation.
-func (d *Driver) notePainting() (image.Rectangle, error) {
+// notePainting takes in what was drawn, and returns the area of it that is neither
+// a caret nor a known animation.
+func (d *Driver) notePainting() (news image.Rectangle, err error) {
 	areas, err := d.display.Painted()
-	areas = slices.DeleteFunc(areas, func(r image.Rectangle) bool { return r.Dx() <= caretWidth })
-	d.painted = append(d.painted, areas...)
-	var news image.Rectangle
 	for _, area := range areas {
-		if !area.In(d.animated) {
-			news = news.Union(area)
+		switch {
+		case area.Dx() <= caretWidth:
+		case area.In(d.animation.area):
+			d.animation.seen, d.animation.drawn = time.Now(), true
+		default:
+			d.painted, news = append(d.painted, area), news.Union(area)
 		}
 	}
 	return news, err
 }
 
-// settle waits until the app has neither drawn nor computed for the quiet time.
-// An app that only animates is waited for a short while, and one that works up to limit.
+// An animation is an area that the app draws in by itself, again and again.
+type animation struct {
+	area image.Rectangle
+	seen time.Time
+	// drawn is set if it has been drawn in since the widgets were read.
+	drawn bool
+}
+
+func (a animation) running() bool { return time.Since(a.seen) < animationGap }
+
+// settle waits until the app has neither drawn nor computed for the quiet time,
+// but no longer than limit. It does not wait for an animation, nor for the
+// computing that goes with one.
 func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 	began := time.Now()
 	lastActive, asleep, nudges := began, time.Duration(0), 0
-	var lastPainted image.Rectangle
+	frames := map[image.Rectangle]int{}
 	for {
 		painted, err := d.notePainting()
 		if err != nil || ctx.Err() != nil {
@@ -69,16 +84,22 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 		}
 		busy, now := d.threads.busy(), time.Now()
 		if !painted.Empty() {
-			lastActive, nudges, lastPainted = now, 0, painted
+			lastActive, nudges = now, 0
+			if frames[painted]++; frames[painted] == animationFrames {
+				d.animation = animation{area: painted, seen: now}
+			}
 		}
 		switch {
 		case now.Sub(began) > limit:
 			d.threads.ignoreBusy()
 			return nil
+		case busy && d.animation.running():
+			if now.Sub(lastActive) > max(quiet, stockQuiet) {
+				return nil
+			}
 		case busy:
 			lastActive = now
-		case asleep > max(animationCap, 3*quiet):
-			d.animated = d.animated.Union(lastPainted)
+		case asleep > max(drawingCap, 3*quiet):
 			return nil
 		case nudges < swingNudges && d.view.Swing():
 			nudges++
@@ -146,6 +167,11 @@ func (d *Driver) look(ctx context.Context) error {
 	if d.scene != nil {
 		earlier = d.scene.root
 	}
+	if d.animation.drawn {
+		d.painted, d.animation.drawn = append(d.painted, d.animation.area), false
+	} else if !d.animation.running() {
+		d.animation = animation{}
+	}
 	painted, all := d.painted, !d.view.Swing()
 	root, err := d.view.Read(ctx, earlier, func(area image.Rectangle) bool { return all || slices.ContainsFunc(painted, area.Overlaps) })
 	if err != nil {
@@ -159,9 +185,6 @@ func (d *Driver) look(ctx context.Context) error {
 	s := d.newScene(root, windows)
 	if s == nil {
 		return errNoWindow
-	}
-	if d.scene != nil && !d.scene.offersSameAs(s) && len(s.menus)+len(d.scene.menus) == 0 {
-		d.animated = image.Rectangle{}
 	}
 	d.scene, d.painted, d.hidden = s, nil, s.hidden
 	return nil

@@ -65,7 +65,9 @@ func isSwingHeader(n *atspi.Node) bool {
 
 func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	role := roleOf(n)
-	if role == "" || n.Bounds.Empty() && scroller(n) == nil {
+	// Inner frames further back behave as the first few do.
+	const maxInnerFrames = 3
+	if role == "" || role == "region" && n.Index >= maxInnerFrames || n.Bounds.Empty() && scroller(n) == nil {
 		return ui.Widget{}, false
 	}
 	w := ui.Widget{
