@@ -1,9 +1,7 @@
 package html
 
 import (
-	"bufio"
 	"context"
-	"encoding/base64"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,6 +24,8 @@ type album struct {
 	names []string
 	// keys gives the store's key for each name.
 	keys map[string]string
+	// embedded holds the first pictures, in the order of their names.
+	embedded [][]byte
 }
 
 // add returns the name under which the page finds the picture with a key, or "" for no key.
@@ -43,8 +43,8 @@ func (a *album) add(key string) string {
 	return name
 }
 
-// write embeds the pictures that the page has room for, and puts the others into dir.
-func (a *album) write(ctx context.Context, page *bufio.Writer, st *store.Store, dir string) error {
+// collect reads the pictures that the page has room for, and puts the others into dir.
+func (a *album) collect(ctx context.Context, st *store.Store, dir string) error {
 	room, folder := maxEmbedded, filepath.Join(dir, PicturesFolder)
 	for names := range slices.Chunk(a.names, picturesAtOnce) {
 		keys := make([]string, len(names))
@@ -58,7 +58,7 @@ func (a *album) write(ctx context.Context, page *bufio.Writer, st *store.Store, 
 		for i, name := range names {
 			picture := pictures[keys[i]]
 			if room -= len(picture); room >= 0 {
-				writeText(page, "picture-"+name, base64.StdEncoding.AppendEncode(nil, picture))
+				a.embedded = append(a.embedded, picture)
 			} else if err := os.MkdirAll(folder, 0o755); err != nil {
 				return err
 			} else if err := os.WriteFile(filepath.Join(folder, name+".jpg"), picture, 0o644); err != nil {

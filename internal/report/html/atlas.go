@@ -11,7 +11,6 @@ import (
 
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/model"
-	"github.com/rummage-test/rummage/internal/report/layout"
 )
 
 // An atlas is the model, laid out.
@@ -34,8 +33,10 @@ type group struct {
 }
 
 type place struct {
-	ID       string `json:"id"`
-	Title    string `json:"title"`
+	ID    string `json:"id"`
+	Title string `json:"title"`
+	// Label names the control that leads to it, if others on its route have its title.
+	Label    string `json:"label,omitzero"`
 	Location string `json:"location"`
 	Layer    string `json:"layer,omitzero"`
 	Group    int    `json:"group"`
@@ -87,25 +88,31 @@ type surveyor struct {
 	faulty map[[2]int]bool
 }
 
-// chart adds the atlas, the states' details and what was left untried.
-func (c *content) chart(ctx context.Context, src Source) error {
-	s := surveyor{content: c, Source: src, states: src.Run.Model().States(), index: map[string]int{}, faulty: map[[2]int]bool{}}
+// survey places the states and the findings among them. After that the model is no longer read.
+func (c *content) survey(src Source) *surveyor {
+	s := &surveyor{content: c, Source: src, states: src.Run.Model().States(), index: map[string]int{}, faulty: map[[2]int]bool{}}
 	s.placeStates()
+	s.markFaults()
+	return s
+}
+
+// finish adds the layout, the states' details and what was left untried.
+func (s *surveyor) finish(ctx context.Context) error {
 	if err := s.nameStates(ctx); err != nil {
 		return err
 	}
-	s.markFaults()
-	ctx, cancel := context.WithTimeout(ctx, src.LayoutTime)
+	laying, cancel := context.WithTimeout(ctx, s.LayoutTime)
 	defer cancel()
-	s.arrange(ctx)
+	s.arrange(laying)
 	left := leftovers{}
 	for i := range s.states {
 		if err := s.detail(i, left); err != nil {
 			return err
 		}
 	}
-	c.Gaps = append(c.Gaps, left.gaps(src.Summary)...)
-	return nil
+	err := s.nameOutsideLinks(ctx, left)
+	s.Gaps = append(s.Gaps, left.gaps(s.Source.Summary)...)
+	return err
 }
 
 func (s *surveyor) placeStates() {
@@ -117,6 +124,9 @@ func (s *surveyor) placeStates() {
 		p := place{ID: state.ID, Location: state.Location, Visits: state.Visits, Start: state.Starts > 0, Parent: -1}
 		if way := ways[state.ID]; len(way) > 1 {
 			p.Parent, p.Via = s.index[way[len(way)-2].To], finding.Say(way[len(way)-1].Action)
+			if target := way[len(way)-1].Action.Target; target != nil {
+				p.Label = target.Label
+			}
 		}
 		p.Picture = s.album.add(s.Run.PictureKey(state.Observations))
 		s.Map.States = append(s.Map.States, p)
@@ -130,9 +140,16 @@ func (s *surveyor) nameStates(ctx context.Context) error {
 		hashes[i] = state.Observations[0]
 	}
 	captions, err := s.Run.Captions(ctx, hashes)
+	uses := map[[2]string]int{}
+	for i, caption := range captions {
+		uses[[2]string{s.states[i].Route, caption.Title}]++
+	}
 	for i, caption := range captions {
 		p := &s.Map.States[i]
 		p.Title, p.Layer = cmp.Or(caption.Title, p.ID), caption.Layer
+		if uses[[2]string{s.states[i].Route, caption.Title}] == 1 || p.Label == p.Title {
+			p.Label = ""
+		}
 	}
 	return err
 }
@@ -192,51 +209,4 @@ func (s *surveyor) detail(i int, left leftovers) error {
 	line, err := json.Marshal(d, inPage)
 	s.details = append(append(s.details, line...), '\n')
 	return err
-}
-
-// The measures of the map, in pixels at full size.
-const (
-	cardWidth, cardHeight = 200, 150
-	groupPad, groupTitle  = 16, 28
-)
-
-var stateGaps, groupGaps = layout.Gaps{Across: 48, Down: 20}, layout.Gaps{Across: 90, Down: 32}
-
-// arrange lays out the states of each route, and then the routes.
-func (s *surveyor) arrange(ctx context.Context) {
-	places := s.Map.States
-	var members [][]layout.Node
-	var groups []layout.Node
-	byRoute, within := map[string]int{}, make([]int, len(places))
-	for i := range places {
-		p, route := &places[i], s.states[i].Route
-		if _, known := byRoute[route]; !known {
-			byRoute[route] = len(groups)
-			next := layout.Node{Parent: -1}
-			if p.Parent >= 0 {
-				next.Parent = places[p.Parent].Group
-			}
-			groups, members, s.Map.Groups = append(groups, next), append(members, nil), append(s.Map.Groups, group{Route: route})
-		}
-		p.Group = byRoute[route]
-		card := layout.Node{Box: &layout.Box{W: cardWidth, H: cardHeight}, Parent: -1}
-		if p.Parent >= 0 && places[p.Parent].Group == p.Group {
-			card.Parent = within[p.Parent]
-		}
-		within[i], members[p.Group] = len(members[p.Group]), append(members[p.Group], card)
-	}
-	for g := range groups {
-		inner := layout.Arrange(ctx, members[g], stateGaps)
-		groups[g].Box = &layout.Box{W: inner.W + 2*groupPad, H: inner.H + 2*groupPad + groupTitle}
-	}
-	all := layout.Arrange(ctx, groups, groupGaps)
-	s.Map.Width, s.Map.Height, s.Map.Card = all.W, all.H, [2]int{cardWidth, cardHeight}
-	for g, box := range groups {
-		s.Map.Groups[g].Box = [4]int{int(box.X), int(box.Y), int(box.W), int(box.H)}
-	}
-	for i := range places {
-		p := &places[i]
-		card, box := members[p.Group][within[i]], groups[p.Group]
-		p.X, p.Y = int(box.X+card.X)+groupPad, int(box.Y+card.Y)+groupPad+groupTitle
-	}
 }

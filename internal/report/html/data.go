@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/graphviz"
@@ -46,21 +48,29 @@ type content struct {
 	album   album
 }
 
-func gather(ctx context.Context, src Source) (c *content, err error) {
-	c = &content{Summary: *src.Summary, Stopped: src.Summary.Stopped()}
+// gather reads what the page shows. The pictures are left in the store for a live page.
+func gather(ctx context.Context, src Source, live bool) (*content, error) {
+	c := &content{Summary: *src.Summary, Stopped: src.Summary.Stopped(), Live: live}
 	c.Summary.Findings = nil
 	for i := range src.Findings {
 		c.Faults = append(c.Faults, c.describe(&src.Findings[i], &src.Summary.Findings[i], src))
 	}
 	c.Gaps = blockedGaps(src.Summary.Blocked)
+	group, ctx := errgroup.WithContext(ctx)
 	if src.Summary.Walk != nil {
-		c.Drawing, err = drawing(ctx, src)
-		return c, err
+		group.Go(func() (err error) {
+			c.Drawing, err = drawing(ctx, src)
+			return err
+		})
+	} else {
+		s := c.survey(src)
+		group.Go(func() error { return s.finish(ctx) })
+		group.Go(func() error { return c.trace(ctx, src) })
 	}
-	if err := c.trace(ctx, src); err != nil {
-		return nil, err
+	if !live {
+		group.Go(func() error { return c.album.collect(ctx, src.Store, src.Dir) })
 	}
-	return c, c.chart(ctx, src)
+	return c, group.Wait()
 }
 
 // drawing returns a walk's chart, or nil if it was too large to lay out.

@@ -2,6 +2,7 @@ package html
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
 	"github.com/rummage-test/rummage/internal/explore"
+	"github.com/rummage-test/rummage/internal/offer"
 	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/ui"
 )
 
 // A gap is a part of the app that was not reached, for one reason.
@@ -45,7 +48,7 @@ type cause struct{ reason, detail string }
 type leftovers map[cause]map[string]*example
 
 var (
-	linkedHost  = regexp.MustCompile(`https?://([^/\s"?#]+)`)
+	linkedHost  = regexp.MustCompile(`^https?://([^/\s"?#]+)`)
 	allowedHost = regexp.MustCompile(`; --allow (\S+) permits it$`)
 	permit      = regexp.MustCompile("^(.*); `(permit: .*)` allows that$")
 )
@@ -59,6 +62,37 @@ func (l leftovers) add(left explore.Leftover, state int) {
 		l[c][left.Action] = &example{Name: left.Action, State: state}
 	}
 	l[c][left.Action].Count++
+}
+
+// nameOutsideLinks lists the links that leave the app by their addresses, which a class's name masks.
+func (s *surveyor) nameOutsideLinks(ctx context.Context, left leftovers) error {
+	outside := cause{explore.Blocked, offer.Outside}
+	var states []int
+	for _, e := range left[outside] {
+		states = append(states, e.State)
+	}
+	slices.Sort(states)
+	states = slices.Compact(states)
+	hashes := make([]string, min(len(states), maxExamples))
+	for i := range hashes {
+		hashes[i] = s.states[states[i]].Observations[0]
+	}
+	observations, err := s.Run.Observations(ctx, hashes)
+	if err != nil {
+		return err
+	}
+	links := map[string]*example{}
+	for i, obs := range observations {
+		for _, w := range obs.Widgets {
+			if w.Obstacle == ui.Outside && links[w.Link] == nil {
+				links[w.Link] = &example{Name: w.Link, State: states[i], Count: 1}
+			}
+		}
+	}
+	if len(links) > 0 {
+		left[outside] = links
+	}
+	return nil
 }
 
 func (l leftovers) gaps(s *report.Summary) (gaps []gap) {
@@ -91,7 +125,7 @@ func (g *gap) explain(c cause, s *report.Summary) {
 		g.Title, g.Why = "Out of reach", "The control could not be hit, the way to it stopped working, or it ended the app elsewhere."
 		g.Advice, g.Config = "If it needs data that the run used up, restore the data now and then:", "reset: POST /test/reset\nsequence-actions: 200"
 	case c.reason == explore.Blocked:
-		g.Title, g.Why = "Links out of the app", "These lead to another host, or to another program."
+		g.Title, g.Unit, g.Why = "Links out of the app", "link", "These lead to another host, or to another program."
 		var hosts []string
 		for _, e := range g.Examples {
 			if match := linkedHost.FindStringSubmatch(e.Name); match != nil && !slices.Contains(hosts, match[1]) {

@@ -1,9 +1,7 @@
 package html
 
 import (
-	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
 	"net"
@@ -88,14 +86,12 @@ func (s *Server) latest(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := gather(ctx, src)
+	c, err := gather(ctx, src, true)
 	if err != nil {
 		return nil, err
 	}
-	c.Live = true
 	var page bytes.Buffer
-	out := bufio.NewWriter(&page)
-	if err := cmp.Or(c.write(out), out.Flush()); err != nil {
+	if err := c.write(&page); err != nil {
 		return nil, err
 	}
 	s.page, s.album = page.Bytes(), c.album

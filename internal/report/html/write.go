@@ -8,6 +8,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -38,9 +39,9 @@ var inPage = json.JoinOptions(jsontext.EscapeForHTML(true), jsontext.AllowInvali
 // Write saves the report in the run's folder. A reader never sees half of it.
 func Write(ctx context.Context, src Source) error {
 	path := filepath.Join(src.Dir, report.PageFile)
-	c, err := gather(ctx, src)
+	c, err := gather(ctx, src, false)
 	if err == nil {
-		err = c.save(ctx, src, path+".new")
+		err = c.save(path + ".new")
 	}
 	if err == nil {
 		err = os.Rename(path+".new", path)
@@ -52,32 +53,32 @@ func Write(ctx context.Context, src Source) error {
 	return nil
 }
 
-func (c *content) save(ctx context.Context, src Source, path string) error {
+func (c *content) save(path string) error {
 	out, err := os.Create(path)
 	if err != nil {
 		return err
 	}
-	page := bufio.NewWriter(out)
-	if err = c.write(page); err == nil {
-		err = c.album.write(ctx, page, src.Store, src.Dir)
-	}
-	return errors.Join(err, page.Flush(), out.Close())
+	return errors.Join(c.write(out), out.Close())
 }
 
-// write writes all of the page but its pictures. The app's text is in it only as
+// write writes the page. The app's text is in it only as
 // JSON, and the script makes text nodes of that.
-func (c *content) write(page *bufio.Writer) error {
+func (c *content) write(out io.Writer) error {
 	data, err := json.Marshal(c, inPage)
 	if err != nil {
 		return err
 	}
+	page := bufio.NewWriter(out)
 	script := jsbundle.Join(modules, order)
 	_, _ = page.WriteString(head("Rummage report", baseStyle+reportStyle, script)) // The writer keeps its error for Flush.
 	_, _ = page.WriteString("<noscript>This report needs JavaScript. summary.json and the findings folder beside it hold the same results as text.</noscript>\n")
 	_, _ = page.WriteString(`<script type="module">` + script + "</script>\n")
 	writeText(page, "content", data)
 	writeText(page, "details", c.details)
-	return nil
+	for i, picture := range c.album.embedded {
+		writeText(page, "picture-"+c.album.names[i], base64.StdEncoding.AppendEncode(nil, picture))
+	}
+	return page.Flush()
 }
 
 // writeText writes an element that only holds text with no "<" in it.

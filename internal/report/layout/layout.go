@@ -93,10 +93,10 @@ func intoColumns(nodes []Node, gaps Gaps) (columns [][]int) {
 		for at[i] < len(columns) && heights[at[i]]+n.H+gaps.Down > room {
 			at[i]++
 		}
-		// Once the layout is wide enough, a long chain goes on down the last column, and then the emptiest.
-		if at[i] == len(columns) && len(columns) > 2 && width > room {
+		// Once the layout is wide enough, a long chain goes on down the last column, and then the emptiest but the start's.
+		if at[i] == len(columns) && len(columns) > 2 && width > aspect*room {
 			if at[i]--; heights[at[i]] > room {
-				at[i] = slices.Index(heights, slices.Min(heights))
+				at[i] = 1 + slices.Index(heights[1:], slices.Min(heights[1:]))
 			}
 		}
 		if at[i] == len(columns) {

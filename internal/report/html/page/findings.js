@@ -77,13 +77,22 @@ function findingPane(fault) {
   ];
 }
 
+/**
+ * Stands in for the pictures of a finding that no replay has photographed.
+ * @param {Fault} fault
+ */
+function lookalike(fault) {
+  const place = run.map.states[fault.state];
+  return place?.picture && h("figure", "stage", h("figcaption", "note", "The steps have no screenshots. This is the fault's state when it was first seen."), picture(place.picture, place.title));
+}
+
 /** @param {Fault} fault */
 function filmstrip(fault) {
   const last = fault.film.length - 1;
   if (!fault.film.some((frame) => frame.picture)) {
     if (last === 0) return h("p", "", "Open the app. No step is needed.");
     const steps = h("ol", { class: "steps", start: String(fault.skipped + 1) }, fault.film.slice(0, last).map((frame) => h("li", "", frame.words)));
-    return h("div", "", fault.skipped > 0 && h("p", "note", `${count(fault.skipped, "earlier step")} are in the trace.`), steps);
+    return h("div", "", fault.skipped > 0 && h("p", "note", `${count(fault.skipped, "earlier step")} are in the trace.`), steps, lookalike(fault));
   }
   const stage = h("figure", "stage");
   const label = (/** @type {number} */ i) => [h("b", i === last ? "mark bad" : "mark", i === last ? "!" : String(fault.skipped + i + 1)), h("span", "", fault.film[i].words)];

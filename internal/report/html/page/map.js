@@ -102,7 +102,7 @@ function followPointer(canvas, view, painter) {
 function searchStates(query) {
   const { states, groups } = run.map;
   const all = states.map((_, i) => i);
-  const named = new Set(all.filter((i) => `${states[i].title} ${states[i].location} ${groups[states[i].group].route} ${states[i].id}`.toLowerCase().includes(query)));
+  const named = new Set(all.filter((i) => `${states[i].title} ${states[i].label ?? ""} ${states[i].location} ${groups[states[i].group].route} ${states[i].id}`.toLowerCase().includes(query)));
   if (named.size === all.length) return all;
   // The details are JSON, in which the query is spelled as a string would be, and is not a key.
   const spelled = JSON.stringify(query).slice(1, -1).replace(/[<>&]/g, (sign) => `\\u00${sign.charCodeAt(0).toString(16)}`);
@@ -114,7 +114,7 @@ function searchStates(query) {
 function stateRow(i) {
   const place = run.map.states[i];
   return h("li", "", h("a", { href: `#map/${place.id}` },
-    h("span", "what", place.title),
+    h("span", "what", place.title, place.label && h("span", "note", ` › ${place.label}`)),
     h("span", "where", `${run.map.groups[place.group].route} `,
       place.faults.length > 0 && h("span", "pill reproduced", count(place.faults.length, "finding")),
       place.forks > 0 && h("span", "pill flaky", "varies"))));

@@ -112,7 +112,7 @@ export class Painter {
     const width = pen.measureText(text).width;
     // Routes and titles that start alike are told apart by their ends.
     const kept = Math.max(2, Math.floor((text.length * room) / width) - 1);
-    pen.fillText(width > room ? `${text.slice(0, kept / 2)}…${text.slice(-Math.ceil(kept / 2))}` : text, x, y, room);
+    pen.fillText(width > room ? `${text.slice(0, kept / 4)}…${text.slice(-Math.ceil((3 * kept) / 4))}` : text, x, y, room);
   }
 
   /**
@@ -131,7 +131,7 @@ export class Painter {
       this.box(place.x, place.y, width, height, ink.ground, mark || ink.line, mark ? 3 : 1);
       const thumb = place.picture && this.thumb(place.picture);
       if (thumb) pen.drawImage(thumb, place.x + 4, place.y + 4, width - 8, height - CAPTION - 4);
-      if (zoom >= NAMES_FROM) this.words(place.title, place.x + 8, place.y + height - CAPTION / 2, width - 16, "500 14px", ink.text);
+      if (zoom >= NAMES_FROM) this.words(place.label ?? place.title, place.x + 8, place.y + height - CAPTION / 2, width - 16, "500 14px", ink.text);
       if (place.faults.length > 0) this.badge(String(place.faults.length), place.x + width - 4, place.y + 4, ink.bad);
       if (place.start) this.badge("▶", place.x + 4, place.y + 4, ink.good);
     }

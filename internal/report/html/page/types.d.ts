@@ -86,6 +86,7 @@ export interface Atlas {
 export interface Place {
   id: string;
   title: string;
+  label?: string;
   location: string;
   layer?: string;
   group: number;

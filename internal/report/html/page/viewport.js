@@ -3,6 +3,7 @@ import { button, h } from "./dom.js";
 
 const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.005, 4, 1.4];
 // In pixels: an arrow key's way, how far a click may slip, and the margin around what is fitted.
+// Above and below that is doubled, for the buttons and the legend.
 const [PAN_STEP, SLIP, MARGIN] = [80, 4, 24];
 
 /** A window onto a plane. A point of the plane shows at point × zoom + (x, y). */
@@ -127,7 +128,7 @@ export class Viewport {
 
   fit() {
     const [width, height] = this.owner.size();
-    const zoom = Math.min((this.surface.clientWidth - 2 * MARGIN) / width, (this.surface.clientHeight - 2 * MARGIN) / height, 1.25);
+    const zoom = Math.min((this.surface.clientWidth - 2 * MARGIN) / width, (this.surface.clientHeight - 4 * MARGIN) / height, 1.25);
     this.centre(width / 2, height / 2, Math.max(LEAST_ZOOM, zoom));
     this.untouched = true;
   }
