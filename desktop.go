@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/rummage-test/rummage/internal/app"
+	"github.com/rummage-test/rummage/internal/coverage"
 	"github.com/rummage-test/rummage/internal/driver/desktop"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/login"
@@ -71,6 +72,19 @@ func (c *desktopClient) newDriver(ctx context.Context, _ string, worker int, sto
 		return nil, err
 	}
 	return c.dialogs.Wrap(driver, worker), nil
+}
+
+func (c *desktopClient) newMeasured(ctx context.Context, _ string, worker int) (ui.Driver, coverage.Probe, error) {
+	app := *c.app
+	app.Coverage = true
+	driver, err := app.NewDriver(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	return c.dialogs.Wrap(driver, worker), func(ctx context.Context) (reading coverage.Reading, err error) {
+		reading.Classes, err = driver.Probes(ctx)
+		return reading, err
+	}, nil
 }
 
 // close has nothing to do, as each driver ends its own copy of the app.

@@ -125,11 +125,16 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 		return "", err
 	}
 	defer stopWatching()
+	recorder, err := e.record(ctx)
+	if err != nil {
+		return "", err
+	}
+	defer recorder.Close()
 	config := explore.Config{
 		Workers: o.workers(), Seed: o.Seed, Actions: o.Actions, StopAtComplete: o.StopAtComplete,
 		Sequences: o.Sequences, SequenceActions: o.SequenceActions, NewStrategy: o.NewStrategy, Guide: e.guide,
 		NewDriver: func(ctx context.Context, worker int) (ui.Driver, error) {
-			driver, err := e.NewDriver(ctx, worker)
+			driver, err := e.newExplorer(ctx, recorder, worker)
 			if err != nil {
 				return nil, err
 			}

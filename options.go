@@ -105,6 +105,8 @@ type Options struct {
 	Constants StrategySettings `yaml:"strategy-constants"`
 	// Identity replaces or adjusts the way in which states are told apart.
 	Identity IdentitySettings `yaml:"identity"`
+	// Coverage says which of the app's code is measured.
+	Coverage CoverageSettings `yaml:"coverage"`
 
 	// Dir is where the start and reset commands run.
 	Dir string `yaml:"-"`

@@ -63,6 +63,7 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 	}
 	written := e.collector.Write(ctx, e.dir.Path, o.Policy, e.redact(failure))
 	written = cmp.Or(written, playwright.Save(e.dir.Path, e.collector.Findings()))
+	written = cmp.Or(written, e.store.Flush(ctx), s.AddCoverage(ctx, e.store, e.dir.Path))
 	s.Seconds = math.Round(time.Since(e.began).Seconds()*10) / 10
 	written = cmp.Or(s.Write(e.dir.Path), written, e.writeReport(ctx, result, e.run, e.collector))
 	if errors.Is(failure, ErrUntested) {

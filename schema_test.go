@@ -25,7 +25,7 @@ const module = "github.com/rummage-test/rummage"
 // generateSchema describes the options, with their doc comments as descriptions.
 func generateSchema(t *testing.T) []byte {
 	comments := new(jsonschema.Reflector)
-	for _, dir := range []string{"options.go", "viewport.go", "internal/login", "internal/guide", "internal/oracle", "internal/finding", "internal/identity", "internal/strategy"} {
+	for _, dir := range []string{"options.go", "viewport.go", "internal/login", "internal/guide", "internal/oracle", "internal/finding", "internal/identity", "internal/strategy", "internal/coverage"} {
 		if err := comments.AddGoComments(module, dir); err != nil {
 			t.Fatal(err)
 		}

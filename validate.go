@@ -76,7 +76,7 @@ func (o *Options) Validate() error {
 		return invalid("allow", err)
 	}
 	return cmp.Or(o.validateDesktop(), o.validateTargets(), invalid("viewport", o.Viewport.Validate()),
-		invalid("identity", o.Identity.Validate()), invalid("strategy-constants", o.Constants.Validate()))
+		invalid("coverage", o.Coverage.Validate()), invalid("identity", o.Identity.Validate()), invalid("strategy-constants", o.Constants.Validate()))
 }
 
 func (o *Options) validateTargets() error {

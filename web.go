@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"github.com/rummage-test/rummage/internal/app"
+	"github.com/rummage-test/rummage/internal/coverage"
+	"github.com/rummage-test/rummage/internal/coverage/lines"
 	"github.com/rummage-test/rummage/internal/driver/chromium"
 	"github.com/rummage-test/rummage/internal/login"
 	"github.com/rummage-test/rummage/internal/secret"
@@ -89,6 +91,33 @@ func (w *web) warm(ctx context.Context, stock bool) error {
 }
 
 func (w *web) newDriver(ctx context.Context, target string, worker int, stock bool) (ui.Driver, error) {
+	driver, err := w.newTab(ctx, target, worker, stock)
+	if err != nil {
+		return nil, err
+	}
+	return w.checked(driver), nil
+}
+
+func (w *web) newMeasured(ctx context.Context, target string, worker int) (ui.Driver, coverage.Probe, error) {
+	driver, err := w.newTab(ctx, target, worker, false)
+	if err != nil {
+		return nil, nil, err
+	}
+	measured := driver.(measuredTab)
+	measured.Measure()
+	return w.checked(driver), func(ctx context.Context) (reading coverage.Reading, _ error) {
+		reading.Files, reading.Unlisted = measured.Coverage(ctx)
+		return reading, nil
+	}, nil
+}
+
+// A measuredTab is the part of a browser's driver that tells which code has run.
+type measuredTab interface {
+	Measure()
+	Coverage(ctx context.Context) (files, minified []lines.File)
+}
+
+func (w *web) newTab(ctx context.Context, target string, worker int, stock bool) (ui.Driver, error) {
 	l, err := w.login(target)
 	if err == nil && w.fleet != nil {
 		err = l.Share(ctx, w.fleet)
@@ -100,11 +129,26 @@ func (w *web) newDriver(ctx context.Context, target string, worker int, stock bo
 	if err != nil {
 		return nil, err
 	}
-	driver, err := l.NewDriver(ctx, browser, worker)
-	if err != nil || len(w.selectors) == 0 {
-		return driver, err
+	return l.NewDriver(ctx, browser, worker)
+}
+
+func (w *web) checked(driver ui.Driver) ui.Driver {
+	if len(w.selectors) == 0 {
+		return driver
 	}
-	return &selectorCheck{driver.(tab), w.selectors}, nil
+	return &selectorCheck{driver.(tab), w.selectors}
+}
+
+// pids returns the processes of the browsers that have started.
+func (w *web) pids() (pids []int) {
+	for _, lazy := range []*lazyBrowser{&w.tuned, &w.stock} {
+		lazy.mu.Lock()
+		if lazy.browser != nil {
+			pids = append(pids, lazy.browser.Pid())
+		}
+		lazy.mu.Unlock()
+	}
+	return pids
 }
 
 func (w *web) close() {

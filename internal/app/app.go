@@ -161,3 +161,19 @@ func (p *Pool) Close() {
 	}
 	wg.Wait()
 }
+
+// Pids returns the processes of the workers' instances that Rummage has started,
+// but for any that is starting or ending just now.
+func (p *Pool) Pids() (pids []int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, in := range p.running {
+		if in.life.TryLock() {
+			if in.process != nil {
+				pids = append(pids, in.process.Pid())
+			}
+			in.life.Unlock()
+		}
+	}
+	return pids
+}

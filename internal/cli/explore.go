@@ -42,6 +42,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 	flags, o := cmd.Flags(), &f.opts
 	flags.Var(countFlag{&o.Sequences}, "sequences", "stop after `N` sequences")
 	flags.Var(countFlag{&o.SequenceActions}, "sequence-actions", "restart the app after every `N` actions")
+	flags.BoolVar(&o.Coverage.Client, "coverage", false, "measure the JavaScript in the browser, or a Java desktop app, and seek new code")
 	f.policyFlags()
 	flags.BoolVar(&o.Resume, "resume", false, "continue the run in --out, or the latest one")
 	flags.StringVar(&o.From, "from", "", "start with the model of the run in `DIR`, and check its findings and transitions first")

@@ -20,7 +20,7 @@ var flagGroups = []struct {
 	names []string
 }{
 	{"Chart", []string{"bindings", "machine", "from", "target", "players", "until", "order", "generator", "suite"}},
-	{"Run", []string{"config", "start", "time", "actions", "sequences", "sequence-actions", "stop-at-complete", "workers", "strategy", "seed"}},
+	{"Run", []string{"config", "start", "time", "actions", "sequences", "sequence-actions", "stop-at-complete", "workers", "strategy", "seed", "coverage"}},
 	{"Results", []string{"out", "watch", "resume", "from", "store", "run", "baseline", "fail-fast", "fail-on"}},
 	{"Login", []string{"user", "cookie", "session"}},
 	{"Safety", []string{"disposable", "read-only", "allow", "offline", "rate", "insecure"}},

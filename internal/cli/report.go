@@ -192,6 +192,9 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 	if err := s.AddWalks(ctx, r.Store); err != nil {
 		return err
 	}
+	if err := s.AddCoverage(ctx, r.Store, dir); err != nil {
+		return err
+	}
 	trouble := s.Err()
 	if missing {
 		if err := errors.Join(r.findings.Write(ctx, dir, r.policy, trouble), playwright.Save(dir, r.findings.Findings()), s.Write(dir)); err != nil {

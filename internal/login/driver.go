@@ -40,6 +40,9 @@ func (d *driver) present(ctx context.Context, p pass) error {
 		return err
 	}
 	if d.Driver != nil {
+		if d.Measuring() {
+			tab.Measure()
+		}
 		_ = d.Driver.Close() // the browser frees a tab that will not close
 	}
 	d.Driver, d.opened = tab, p

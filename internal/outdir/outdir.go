@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/rummage-test/rummage/internal/coverage"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/report"
 )
@@ -24,7 +25,7 @@ const (
 )
 
 // written are the names that a run writes, or would write over.
-var written = []string{marker, StoreFile, report.SummaryFile, "findings", "junit.xml", "findings.sarif", report.PageFile}
+var written = []string{marker, StoreFile, report.SummaryFile, "findings", "junit.xml", "findings.sarif", report.PageFile, coverage.SeriesFile}
 
 // A Dir is a run's folder.
 type Dir struct {

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/rummage-test/rummage/internal/coverage"
 )
 
 const (
@@ -61,9 +63,23 @@ func writeExplored(b *strings.Builder, s *Summary) {
 		fmt.Fprintf(b, " for %.0f s with %s (%s, seed %d)", s.Seconds, Count(s.Workers, "worker"), s.Strategy, s.Seed)
 	}
 	fmt.Fprintf(b, "\n  %s, %s, %s\n", actions(s), Count(s.States, "state"), Count(s.Transitions, "transition"))
+	writeCoverage(b, s.Coverage)
 	writeUnvisited(b, s.UnvisitedReasons)
 	if s.StopReason != "" {
 		fmt.Fprintf(b, "  Stopped because %s.\n", s.Stopped())
+	}
+}
+
+func writeCoverage(b *strings.Builder, figures []coverage.Figure) {
+	for _, f := range figures {
+		if f.Total == 0 {
+			fmt.Fprintf(b, "  Coverage of %s: no %s were seen\n", Line(f.Source, 40), Line(f.Unit, 40))
+		} else {
+			fmt.Fprintf(b, "  Coverage of %s: %d of %d %s (%.1f%%)\n", Line(f.Source, 40), f.Covered, f.Total, Line(f.Unit, 40), 100*float64(f.Covered)/float64(f.Total))
+		}
+		for _, text := range f.Notes {
+			fmt.Fprintf(b, "    %s\n", warn(Line(text, 3*lineWidth)))
+		}
 	}
 }
 

@@ -1,11 +1,14 @@
 package report
 
 import (
+	"context"
 	"regexp"
 	"strings"
 
+	"github.com/rummage-test/rummage/internal/coverage"
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/store"
 )
 
 // Summarize returns the part of a summary that the store holds, for the run's folder dir.
@@ -21,6 +24,16 @@ func Summarize(target string, run *explore.Run, findings []finding.Finding, poli
 		s.UnvisitedReasons[left.Reason]++
 	}
 	return s
+}
+
+// AddCoverage adds the figures of a stored run, and writes its time series and LCOV to dir.
+func (s *Summary) AddCoverage(ctx context.Context, st *store.Store, dir string) error {
+	measured, err := coverage.Read(ctx, st)
+	if err != nil || len(measured.Samples) == 0 {
+		return err
+	}
+	s.Coverage = measured.Figures()
+	return measured.Write(dir)
 }
 
 // Findings returns findings in the form of a summary.

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/rummage-test/rummage/internal/coverage"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/textfile"
 )
@@ -43,6 +44,8 @@ type Summary struct {
 	// UnvisitedReasons counts the actions that were not tried, by why not.
 	UnvisitedReasons map[string]int `json:"unvisited_reasons,omitempty"`
 	Blocked          []Blocked      `json:"blocked,omitempty"`
+	// Coverage is how much of the app's code has run, where that was measured.
+	Coverage []coverage.Figure `json:"coverage,omitempty"`
 	// Problems say why the run did not test what it should have, each with its remedy.
 	Problems []string `json:"problems,omitempty"`
 	// ReplayFlags is what a replay needs on its command line, with a space in front.

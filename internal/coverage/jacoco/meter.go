@@ -72,12 +72,14 @@ type Meter struct {
 
 	mu      sync.Mutex
 	classes map[uint64]*class
+	// alone has the counts that CountsOf last found for each class.
+	alone map[uint64]class
 }
 
 // NewMeter reads the classes under paths, which are jars, folders or class files.
 // The caller must Close the result.
 func NewMeter(ctx context.Context, paths []string) (*Meter, error) {
-	m := &Meter{classes: map[uint64]*class{}}
+	m := &Meter{classes: map[uint64]*class{}, alone: map[uint64]class{}}
 	if err := m.start(paths); err != nil {
 		m.Close()
 		return nil, err
@@ -232,6 +234,28 @@ func (m *Meter) Counts() (total Counts, err error) {
 	}
 	for _, c := range m.classes {
 		total.add(c.counts)
+	}
+	return total, nil
+}
+
+// CountsOf returns the coverage of the classes in one dump, by that dump alone.
+func (m *Meter) CountsOf(dump []Class) (total Counts, err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, d := range dump {
+		c := m.classes[d.ID]
+		if c == nil {
+			continue
+		}
+		if !bytes.Equal(m.alone[d.ID].probes, d.Probes) {
+			merged := *c
+			c.probes, c.stale = slices.Clone(d.Probes), true
+			err := m.refresh()
+			if m.alone[d.ID], *c = *c, merged; err != nil {
+				return total, err
+			}
+		}
+		total.add(m.alone[d.ID].counts)
 	}
 	return total, nil
 }

@@ -57,6 +57,7 @@ type Browser struct {
 	wall     *confine.Wall
 	resolver confine.Resolver
 	scripts  scriptCache
+	layouts  layoutCache
 	endless  endlessRequests
 
 	mu      sync.Mutex

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"github.com/rummage-test/rummage/internal/coverage/v8"
 	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
 	"github.com/rummage-test/rummage/internal/secret"
 )
@@ -36,6 +37,8 @@ type site struct {
 	portless  *strings.Replacer
 	loggingIn atomic.Bool
 	assets    assetCache
+	// measured has the scripts whose lines have been listed. It is nil unless code is measured.
+	measured map[*v8.Script]bool
 }
 
 func newSite(b *Browser, tab Tab) (*site, error) {

@@ -72,6 +72,8 @@ func callFrames(trace *runtime.StackTrace) []ui.Frame {
 type script struct {
 	lines   []string
 	sources *sourcemap.Consumer
+	rawMap  []byte
+	mapURL  string
 }
 
 // A scriptCache holds the scripts that stacks have named.
@@ -141,6 +143,7 @@ func (b *browsing) script(ctx context.Context, address string) *script {
 		reference = m[1]
 	}
 	data, base := b.sourceMap(ctx, address, reference)
+	s.rawMap, s.mapURL = data, base
 	s.sources, _ = sourcemap.Parse(base, data) // without a usable map, frames name the script itself
 	if cache.size += len(text) + len(data); cache.byURL == nil || cache.size > scriptCacheSize {
 		cache.byURL, cache.size = map[string]*script{}, len(text)+len(data)

@@ -2,6 +2,10 @@ package html
 
 import (
 	"context"
+	"slices"
+	"sort"
+
+	"github.com/rummage-test/rummage/internal/coverage"
 )
 
 // A course is how the run went over time.
@@ -55,5 +59,48 @@ func (c *content) trace(ctx context.Context, src Source) error {
 	for _, w := range timeline.Workers {
 		o.Workers = append(o.Workers, work{w.Worker, w.Actions, w.Restarts, w.Misses, w.States, w.Transitions, w.Took.Seconds(), w.Activity})
 	}
-	return ctx.Err()
+	measured, err := coverage.Read(ctx, src.Store)
+	if err == nil {
+		o.Code = codeOf(measured, o.Actions)
+	}
+	return err
+}
+
+// More files than this are better read in the LCOV.
+const maxFiles = 30
+
+// codeOf returns the coverage after each number of actions. Several sources of
+// lines are added up, and Java's instructions are shown only where there is none.
+func codeOf(measured *coverage.Result, actions []int) *code {
+	figures := measured.Figures()
+	if len(figures) == 0 || len(actions) == 0 {
+		return nil
+	}
+	c := &code{Unit: figures[0].Unit, Covered: make([]int, len(actions)), Files: []file{}}
+	if slices.ContainsFunc(figures, func(f coverage.Figure) bool { return f.Unit == "lines" && f.Total > 0 }) {
+		c.Unit = "lines"
+	}
+	for i, figure := range figures {
+		if figure.Unit == c.Unit {
+			c.Total += figure.Total
+			for moment, n := range actions {
+				after := sort.Search(len(measured.Samples), func(j int) bool { return measured.Samples[j].Actions > n })
+				c.Covered[moment] += measured.Samples[max(0, after-1)].Counts[i].Covered
+			}
+		}
+		if i > 0 && figures[i-1].Source == figure.Source {
+			continue
+		}
+		for _, f := range measured.Files(figure.Source) {
+			if covered := f.Covered(); covered < len(f.Lines) {
+				c.Files = append(c.Files, file{f.Name, covered, len(f.Lines)})
+			}
+		}
+	}
+	if c.Total == 0 {
+		return nil
+	}
+	slices.SortStableFunc(c.Files, func(a, b file) int { return (b.Total - b.Covered) - (a.Total - a.Covered) })
+	c.Files = c.Files[:min(len(c.Files), maxFiles)]
+	return c
 }
