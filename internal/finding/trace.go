@@ -141,7 +141,9 @@ func readJSON(file, what string, limit int64, format int, into any) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the %s: %w", what, err)
 	}
-	var head struct{ Format int }
+	var head struct {
+		Format int `json:"format"`
+	}
 	if err = json.Unmarshal(text, &head); err == nil {
 		if head.Format > format {
 			return hint.Add(fmt.Errorf("%s has format %d, and this Rummage reads format %d", file, head.Format, format), "Upgrade Rummage.")

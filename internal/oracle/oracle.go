@@ -52,9 +52,9 @@ func ServerSide(name string) bool {
 
 // Circumstantial reports whether an oracle's faults are usually caused by
 // exploring itself unless they reproduce: another worker deleted what a link led
-// to, or the machine was too busy for a page to load in time.
+// to, or the machine was too busy for a page to load or respond in time.
 func Circumstantial(name string) bool {
-	return slices.Contains([]string{BrokenLink, BrokenAsset, Blank, Spinner}, name)
+	return slices.Contains([]string{BrokenLink, BrokenAsset, Blank, Spinner, Freeze}, name)
 }
 
 // NewOracle returns the oracle for one worker or one replay.

@@ -1,7 +1,11 @@
 package repro
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/model"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -57,10 +61,26 @@ func traceSteps(way []model.Past) []finding.Step {
 	return steps
 }
 
-// Tours returns ways from the start that together cover the model's reliable transitions.
+// Tours returns ways from the start that together cover the model's reliable
+// transitions. Those that take one control from one route to another count once,
+// whatever else tells their states apart.
 func Tours(m *model.Model) (tours [][]finding.Step) {
-	for _, tour := range m.Tours() {
-		if steps := traceSteps(tour); len(steps) > 0 {
+	all := m.Tours()
+	slices.SortStableFunc(all, func(a, b []model.Past) int { return len(b) - len(a) })
+	covered := map[[4]string]bool{}
+	for _, tour := range all {
+		end := 0
+		for i := 1; i < len(tour); i++ {
+			action := tour[i].Action
+			key := [4]string{identity.Route(tour[i-1].Location), string(action.Verb), action.Text, identity.Route(tour[i].Location)}
+			if t := action.Target; t != nil {
+				key[2] = t.Role + " " + identity.Mask(cmp.Or(t.TestID, t.Field)+" "+t.Label)
+			}
+			if !covered[key] {
+				covered[key], end = true, i+1
+			}
+		}
+		if steps := traceSteps(tour[:end]); len(steps) > 0 {
 			tours = append(tours, steps)
 		}
 	}
