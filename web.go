@@ -47,7 +47,7 @@ func newWeb(o *Options, vault *secret.Vault) (*web, error) {
 		return nil, err
 	}
 	w.launch = chromium.Options{
-		Path: o.Browser, Headed: o.Headed, NoSandbox: o.NoSandbox, Vault: vault,
+		Path: o.Browser, Solo: o.Workers == 1, Headed: o.Headed, NoSandbox: o.NoSandbox, Vault: vault,
 		Allow: o.Allow, LoginHosts: first.Hosts(), Offline: o.Offline, ReadOnly: o.ReadOnly, Insecure: o.Insecure, ByHand: o.byHand,
 		Viewport: chromium.Viewport(o.Viewport), Locale: o.Locale, Selectors: first.Selectors(), Mask: o.Mask,
 	}

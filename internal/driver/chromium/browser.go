@@ -18,6 +18,8 @@ type Options struct {
 	Headed bool
 	// Stock leaves out the flags that speed the browser up, and keeps the real clock.
 	Stock bool
+	// Solo says that one driver works at a time, which allows a faster way to draw.
+	Solo bool
 	// NoSandbox turns the browser's sandbox off, which is always so for root.
 	NoSandbox bool
 	// Vault resolves the secrets that actions name, and redacts all that is reported.
@@ -116,6 +118,15 @@ func (b *Browser) Pid() int {
 		return 0
 	}
 	return b.current.process.Pid()
+}
+
+func (b *Browser) lastWords() string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.current == nil {
+		return ""
+	}
+	return b.current.output.lastWords()
 }
 
 // Close ends the browser and removes its profile.

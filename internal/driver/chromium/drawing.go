@@ -12,7 +12,9 @@ import (
 
 // Painting frames that nobody looks at takes a third of a step's processor time. The
 // headless shell can leave it out and draw only when it is asked to, which also
-// saves waiting for the next tick of its display.
+// saves waiting for the next tick of its display. But it crashes if two windows
+// draw at once, and workers that took turns would wait for each other's busy pages.
+// So this is for a browser with one worker.
 
 const (
 	frameInterval = 16 * time.Millisecond
@@ -20,16 +22,26 @@ const (
 	idleFrameInterval = 250 * time.Millisecond
 )
 
-// Several tabs that draw on demand crash the browser.
-const onDemand = false
-
 // drawsOnDemand reports whether the browser draws no frame by itself.
 func (o *Options) drawsOnDemand() bool {
-	return onDemand && !o.Stock && !o.Headed && runtime.GOOS != "darwin" && strings.Contains(filepath.Base(o.Path), "headless")
+	return o.Solo && !o.Stock && !o.Headed && runtime.GOOS != "darwin" && strings.Contains(filepath.Base(o.Path), "headless")
 }
 
-// draw asks a window for one frame. It fails harmlessly while another is being drawn.
-func (t *target) draw() *devtools.Call { return t.Send("HeadlessExperimental.beginFrame", nil) }
+// draw asks a window for one frame. While any is being drawn, it returns that one.
+func (t *target) draw() *devtools.Call {
+	in := t.browsing.instance
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	if in.drawing != nil {
+		select {
+		case <-in.drawing.Done():
+		default:
+			return in.drawing
+		}
+	}
+	in.drawing = t.Send("HeadlessExperimental.beginFrame", nil)
+	return in.drawing
+}
 
 // drawUntil draws frames until a command has finished: the first after a delay, and
 // the rest at an interval.

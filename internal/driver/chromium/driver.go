@@ -74,7 +74,7 @@ func (d *Driver) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	case errors.Is(err, errEnded):
 		return d.ending(ctx), nil
 	case errors.Is(err, devtools.ErrGone):
-		return ui.Outcome{}, fmt.Errorf("%w: %w", ui.ErrUnreachable, err)
+		return ui.Outcome{}, fmt.Errorf("%w: %w%s", ui.ErrUnreachable, err, d.site.clean(d.site.browser.lastWords()))
 	}
 	return outcome, err
 }

@@ -20,7 +20,7 @@ var shared *Browser
 
 func TestMain(m *testing.M) {
 	var err error
-	if shared, err = Launch(context.Background(), Options{Offline: true}); err != nil {
+	if shared, err = Launch(context.Background(), Options{Offline: true, Solo: true}); err != nil {
 		fmt.Println(err)
 		os.Exit(1)
 	}

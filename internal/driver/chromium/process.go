@@ -29,10 +29,12 @@ type instance struct {
 	process *proc.Process
 	profile string
 	pipes   []*os.File
+	output  lastOutput
 
 	mu       sync.Mutex
 	contexts map[string]*browsing
 	targets  map[string]*target // by session
+	drawing  *devtools.Call
 }
 
 func flags(o *Options, profile string, wall *confine.Wall) []string {
@@ -88,8 +90,7 @@ func startInstance(ctx context.Context, o *Options, wall *confine.Wall) (*instan
 	if runtime.GOOS == "linux" {
 		cmd.Env = append(cmd.Env, "TMPDIR="+profile) // so that what a killed browser leaves goes with the profile
 	}
-	var output firstBytes
-	cmd.Stderr = &output
+	cmd.Stderr = &in.output
 	if err := in.spawn(cmd); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot start the browser: %w", err), in.stop())
 	}
@@ -97,7 +98,7 @@ func startInstance(ctx context.Context, o *Options, wall *confine.Wall) (*instan
 	defer cancel()
 	if err := in.Send("Target.setAutoAttach", autoAttach("page", "service_worker", "shared_worker")).Wait(limited, nil); err != nil {
 		_ = in.stop() // the failed start is the news
-		return nil, cmp.Or(ctx.Err(), startFailure(o.Path, string(output)))
+		return nil, cmp.Or(ctx.Err(), startFailure(o.Path, in.output.String()))
 	}
 	return in, nil
 }
@@ -138,13 +139,35 @@ func startFailure(path, output string) error {
 		"Give --browser the path of Chromium, Chrome or Edge.")
 }
 
-// firstBytes keeps as much output as explains a failed start.
-type firstBytes []byte
+// lastOutput keeps as much of the browser's output as explains its end.
+type lastOutput struct {
+	mu   sync.Mutex
+	data []byte
+}
 
-func (f *firstBytes) Write(p []byte) (int, error) {
-	const limit = 8 << 10
-	*f = append(*f, p[:min(len(p), limit-len(*f))]...)
+func (o *lastOutput) Write(p []byte) (int, error) {
+	const limit = 16 << 10
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.data = append(o.data, p...)
+	o.data = o.data[max(0, len(o.data)-limit):]
 	return len(p), nil
+}
+
+func (o *lastOutput) String() string {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return string(o.data)
+}
+
+// lastWords returns the browser's last complaint, to follow an error's text.
+func (o *lastOutput) lastWords() string {
+	for _, line := range slices.Backward(strings.Split(o.String(), "\n")) {
+		if (strings.Contains(line, ":FATAL:") || strings.Contains(line, ":ERROR:")) && !strings.Contains(line, "dbus/") {
+			return "; it last said: " + line
+		}
+	}
+	return ""
 }
 
 func (in *instance) alive() bool {

@@ -53,7 +53,10 @@ func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) ([]byte, er
 		Data []byte `json:"data"`
 	}
 	call := d.views[0].target.Send("Page.captureScreenshot", args{"format": "jpeg", "quality": jpegQuality, "optimizeForSpeed": true})
-	if err := d.browsing.await(ctx, d.views[0].target.drawUntil(call, 0, 0), &shot); err != nil {
+	// A picture that does not come is the browser's trouble, and no freeze of the page.
+	ctx, cancel := context.WithTimeout(ctx, d.site.options.Patience)
+	defer cancel()
+	if err := d.views[0].target.drawUntil(call, 0, 0).Wait(ctx, &shot); err != nil {
 		return nil, fmt.Errorf("cannot take a screenshot: %w", err)
 	}
 	if len(masks) == 0 && outlined.Empty() {

@@ -117,7 +117,7 @@ func TestInfiniteScroll(t *testing.T) {
 
 func TestPageEndings(t *testing.T) {
 	t.Parallel()
-	b := launch(t, Options{Patience: 2 * time.Second})
+	b := launch(t, Options{Patience: 2 * time.Second, Solo: true})
 	h := visitIn(t, b, pages{"/": `<button onclick="for (;;);">Freeze</button><button onclick="window.close()">Close</button>`})
 	ends := func(kind ui.EventKind) {
 		t.Helper()
