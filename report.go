@@ -36,6 +36,12 @@ func (e *exploration) watch() (stop func(), err error) {
 
 // writeReport writes report.html. Run is nil for a walk.
 func (a *App) writeReport(ctx context.Context, result *Result, run *explore.Run, collector *finding.Collector) error {
+	// The store has answered in time, so a very large report is better late than lost.
+	if ctx.Err() == nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(context.WithoutCancel(ctx), time.Minute)
+		defer cancel()
+	}
 	return html.Write(ctx, html.Source{
 		Store: a.store, Run: run, Summary: &result.Summary, Findings: collector.Findings(), Dir: result.Dir, LayoutTime: layoutTime,
 	})
