@@ -28,6 +28,7 @@ func commands(env *Env) []*cobra.Command {
 		newShrink(env),
 		newReport(env),
 		newDiff(env),
+		newCompare(env),
 		newBaseline(env),
 		newExport(env),
 		newChart(env),
