@@ -18,9 +18,9 @@ func DiffVerdict(d *diff.Diff) (verdict, evidence string) {
 	if verdict = "No change"; d.Count() > 0 {
 		verdict = Count(d.Count(), "change")
 	}
-	evidence = fmt.Sprintf("Both runs saw %s, and took %s there.", Count(d.Screens, "screen"), Count(d.Actions, "same action"))
+	evidence = fmt.Sprintf("Compared %s and %s that both runs reached.", Count(d.Screens, "screen"), Count(d.Actions, "action"))
 	if len(d.Doubts) > 0 {
-		evidence += " What only one of them reached is no change; `rummage explore --from OLD` checks the old run's part first."
+		evidence += " What only one reached is no change; exploring with --from leaves less of that."
 	}
 	return verdict, evidence
 }

@@ -6,10 +6,14 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"net"
+	"net/url"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 
 	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
 	"github.com/rummage-test/rummage/internal/explore"
@@ -127,12 +131,16 @@ func (g *gap) explain(c cause, s *report.Summary) {
 	case c.reason == explore.Blocked:
 		g.Title, g.Unit, g.Why = "Links out of the app", "link", "These lead to another host, or to another program."
 		var hosts []string
+		target, _ := url.Parse(s.Target)
 		for _, e := range g.Examples {
-			if match := linkedHost.FindStringSubmatch(e.Name); match != nil && !slices.Contains(hosts, match[1]) {
+			if match := linkedHost.FindStringSubmatch(e.Name); match != nil && site(match[1]) == site(cmp.Or(target, &url.URL{}).Host) && !slices.Contains(hosts, match[1]) {
 				hosts = append(hosts, match[1])
 			}
 		}
-		g.allow(hosts...)
+		// Another party's host is never suggested.
+		if g.allow(hosts...); len(hosts) == 0 {
+			g.allow("HOST")
+		}
 	case permitted != nil:
 		g.Title, g.Why = "Left alone by default", "Not used, since "+permitted[1]+"."
 		g.Advice, g.Config = "To use them all the same:", permitted[2]
@@ -140,6 +148,19 @@ func (g *gap) explain(c cause, s *report.Summary) {
 		g.Title, g.Why = "Filtered", "Not used: "+c.detail+"."
 		g.Advice, g.Config = "To use them, take that entry out of the list, or empty it:", "filters: []"
 	}
+}
+
+// site returns the domain that a host's owner has registered, or "" for this machine.
+func site(host string) string {
+	name := (&url.URL{Host: host}).Hostname()
+	if name == "localhost" || net.ParseIP(name).IsLoopback() {
+		return ""
+	}
+	domain, err := publicsuffix.EffectiveTLDPlusOne(name)
+	if err != nil || net.ParseIP(name) != nil {
+		return name
+	}
+	return domain
 }
 
 func (g *gap) allow(hosts ...string) {

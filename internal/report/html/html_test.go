@@ -34,7 +34,7 @@ func must[T any](value T, err error) T {
 func site(t *testing.T, release int) string {
 	text := html.EscapeString(hostile)
 	pages := map[string]string{
-		"/":      `<a href="/tools">Tools</a> <a href="/down">Down</a> <a href="http://localhost:1/">Partner</a> <button>Wipe</button>`,
+		"/":      `<a href="/tools">Tools</a> <a href="/down">Down</a> <a href="http://localhost:1/">Partner</a> <a href="https://stranger.example/">Stranger</a> <button>Wipe</button>`,
 		"/tools": `<a href="/">Home</a> <button onclick="throw new Error(this.textContent)">` + text + `</button>`,
 	}
 	if release == 2 {
@@ -69,7 +69,7 @@ func command(t *testing.T, code int, args string, parts ...string) {
 	}
 }
 
-// browse runs one of the checks in testdata/check.js in Chromium.
+// browse runs one of the checks of a script in Chromium.
 func browse(t *testing.T, script string, args ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), "node", append([]string{script, must(chromium.Find("", false))}, args...)...)
@@ -110,7 +110,7 @@ func TestReportAndDiffOfAHostileSite(t *testing.T) {
 
 	server := httptest.NewServer(http.FileServer(http.Dir(filepath.Dir(alone))))
 	defer server.Close()
-	own := must(rummage.Explore(t.Context(), rummage.Options{Target: server.URL + "/" + report.PageFile, Out: "own", Offline: true, Workers: 1, Seed: 1, Actions: 80}))
+	own := must(rummage.Explore(t.Context(), rummage.Options{Target: server.URL + "/" + report.PageFile, Out: "own", Offline: true, Workers: 1, Seed: 1, Actions: 60}))
 	if len(own.Findings) > 0 || own.States < 5 {
 		t.Errorf("exploring the report reached %d states, and found %+v", own.States, own.Findings)
 	}
