@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rummage-test/rummage/ui"
@@ -29,8 +30,10 @@ type list struct {
 	members []int
 	// repeats counts, for each control name, the rows that have it.
 	repeats map[string]int
-	menu    bool
-	data    bool
+	// slots counts the controls in each slot.
+	slots map[string]int
+	menu  bool
+	data  bool
 }
 
 // markRows finds the lists of data and marks their controls as rows. It returns
@@ -45,7 +48,8 @@ func markRows(obs *ui.Observation, controls []Control) (facts, spare []string, c
 		outer := outermostData(lists, i)
 		for _, m := range l.members {
 			controls[m].Listed = !l.menu
-			if outer != nil {
+			// A table of fields may end in its form's button, which is no row's.
+			if outer != nil && (!obs.Widgets[m].Submits || l.slots[controls[m].Slot] > 1) {
 				collections = append(collections, Collection{controls[m].Slot, outer.fact()})
 				l.makeRow(&controls[m])
 			}
@@ -62,7 +66,7 @@ func gatherLists(obs *ui.Observation, controls []Control) []list {
 	lists := make([]list, len(obs.Lists))
 	for i := range lists {
 		kind, _ := splitScope(obs.Lists[i].Scope)
-		lists[i] = list{List: &obs.Lists[i], repeats: map[string]int{}, menu: menuScopes[kind]}
+		lists[i] = list{List: &obs.Lists[i], repeats: map[string]int{}, slots: map[string]int{}, menu: menuScopes[kind]}
 	}
 	type cell struct {
 		list, row int
@@ -75,6 +79,7 @@ func gatherLists(obs *ui.Observation, controls []Control) []list {
 			continue
 		}
 		lists[w.List-1].members = append(lists[w.List-1].members, i)
+		lists[w.List-1].slots[controls[i].Slot]++
 		// Save and Cancel may share a field name, but then each is all of its row.
 		if controls[i].Twin != "" && w.Context == w.Label && !controls[i].Linked {
 			continue
@@ -92,7 +97,7 @@ func (l *list) holdsData(obs *ui.Observation, controls []Control) bool {
 	if l.menu || len(l.members) == 0 {
 		return false
 	}
-	repeated, links := 0, map[string]int{}
+	repeated, links := 0, map[string][]int{}
 	for _, m := range l.members {
 		c := &controls[m]
 		if rowRoles[c.Role] {
@@ -101,35 +106,22 @@ func (l *list) holdsData(obs *ui.Observation, controls []Control) bool {
 		if rows := l.repeats[c.Name]; rows >= 2 && rows*2 >= l.Rows {
 			repeated++
 		} else if cut := strings.LastIndexAny(c.Name, "/="); c.Linked && cut > 0 && !routesBy(c.Name[:cut]) {
-			links[c.Name[:cut]]++
+			links[c.Name[:cut]] = append(links[c.Name[:cut]], obs.Widgets[m].Row)
 		}
 	}
 	for _, rows := range links {
-		if rows >= minSlugRows && rows >= l.Rows || rows >= 2 && l.Kind == "table" {
-			return true
+		if n := len(slices.Compact(rows)); n >= minSlugRows && n >= l.Rows || n >= 2 && n*2 >= l.Rows && l.Kind == "table" {
+			repeated += n
 		}
 	}
-	// Sections of a page are siblings too, and may share a button by chance.
-	if l.Kind == "siblings" || l.isFormLayout(obs) {
-		return repeated*3 > len(l.members) && repeated*2 >= l.Rows
-	}
-	return repeated > 0
+	// The rows of a layout may share a control by chance, but few of their controls.
+	return repeated*3 > len(l.members) && repeated*2 >= l.Rows
 }
 
 // routesBy reports whether a template that was cut before a value ends in a routing key.
 func routesBy(prefix string) bool {
 	at := strings.LastIndexAny(prefix, "?&")
 	return at >= 0 && routingKeys[prefix[at+1:]]
-}
-
-func (l *list) isFormLayout(obs *ui.Observation) bool {
-	fields := 0
-	for _, m := range l.members {
-		if in := obs.Widgets[m].Input; in != nil && in.Type != "checkbox" {
-			fields++
-		}
-	}
-	return fields*2 > len(l.members)
 }
 
 // outermostData returns the outermost list of data that is the i-th list or holds it.

@@ -19,6 +19,8 @@ type Control struct {
 	// Twin is the label of a control whose name others may share: a button with a
 	// field name, or a menu's link. A row has none, since its label is data.
 	Twin string
+	// Sends is where a button sends its form, which tells one Confirm from another.
+	Sends string
 	// Slot is the control's place in the layout, which its siblings share.
 	Slot string
 	// Field is set for a control that takes a value.
@@ -46,10 +48,13 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 	c := Control{
 		Scope: scope, Role: w.Role, Field: w.Input != nil,
 		Slot:   kind + " " + w.Role + " " + w.Path + "." + classes,
-		Hidden: passingScopes[kind] || obs.Layer != "" && w.Obstacle == ui.Covered,
+		Hidden: passingScopes[kind] || w.Obstacle == ui.Outside || obs.Layer != "" && w.Obstacle == ui.Covered,
 	}
 	link := linkTemplate(w.Link, obs.Location)
 	c.Link = link
+	if w.Submits && w.Form > 0 && w.Form <= len(obs.Forms) && isAddress(obs.Forms[w.Form-1].Link) {
+		c.Sends = Route(obs.Forms[w.Form-1].Link)
+	}
 	switch {
 	case w.TestID != "":
 		c.Name = "@" + maskName(w.TestID)

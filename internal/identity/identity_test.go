@@ -162,6 +162,23 @@ func TestOptionsOfAShortPopUpAreTheirOwnActions(t *testing.T) {
 	}
 }
 
+func TestLayoutTableIsNoCollection(t *testing.T) {
+	layout := func(labels ...string) *ui.Observation {
+		obs := page("/", link("A", "/p?t=a"), link("B", "/p?t=b"))
+		obs.Lists = []ui.List{{Kind: "table", Rows: 1}}
+		for _, label := range labels {
+			obs.Widgets = append(obs.Widgets, button(label))
+		}
+		for i := range obs.Widgets {
+			obs.Widgets[i].List = 1
+		}
+		return obs
+	}
+	if stateOf(Settings{}, layout("Save")) == stateOf(Settings{}, layout("Import")) {
+		t.Error("two pages in one layout table are one screen")
+	}
+}
+
 func TestManualIdentity(t *testing.T) {
 	inBox := func(w *ui.Widget) { w.Matches = []string{".box"} }
 	edit := func(parent string) *ui.Observation {

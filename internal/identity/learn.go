@@ -17,7 +17,8 @@ func (s Sample) slots() map[string][]string {
 	slots := map[string][]string{}
 	for i, c := range s.Controls {
 		if !c.Hidden && !c.Row && !c.Fixed {
-			slots[c.Slot] = append(slots[c.Slot], s.Screen.Names[i])
+			name, _, _ := strings.Cut(s.Screen.Names[i], " to /")
+			slots[c.Slot] = append(slots[c.Slot], name)
 		}
 	}
 	for slot, names := range slots {

@@ -132,6 +132,9 @@ func (rs *Rules) Screen(r *Reading) *Screen {
 		if fact, s.Names[i] = rs.name(s.Route, &r.Controls[i]); fact != "" && !r.Controls[i].Hidden {
 			facts = append(facts, fact)
 		}
+		if sends := r.Controls[i].Sends; sends != "" {
+			s.Names[i] += " to " + rs.Route(sends)
+		}
 	}
 	s.Facts = slices.DeleteFunc(sorted(facts), func(fact string) bool { return rs.volatile[fact] })
 	s.ID = Hash(s.Facts)
