@@ -158,8 +158,8 @@ func (r *storedRun) describeState(id string) (string, error) {
 	return report.State(&states[0], reasons), nil
 }
 
-// Graphviz needs less than this for 5,000 states.
-const layoutTime = 5 * time.Second
+// Enough for Graphviz to order a few thousand states, and no long wait.
+const layoutTime = 3 * time.Second
 
 // showRun prints a run's results and builds its report. It writes the results to out or to a folder that lacks them.
 func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {

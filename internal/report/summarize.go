@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/coverage"
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/finding"
@@ -13,7 +14,9 @@ import (
 
 // Summarize returns the part of a summary that the store holds, for the run's folder dir.
 func Summarize(target string, run *explore.Run, findings []finding.Finding, policy finding.Policy, dir string) Summary {
-	target, _, _ = strings.Cut(target, " ")
+	if !app.IsDesktop(target) {
+		target, _, _ = strings.Cut(target, " ")
+	}
 	size := run.Model().Size()
 	s := Summary{
 		Format: Format, Target: target, Actions: size.Actions, TotalActions: size.Actions,
