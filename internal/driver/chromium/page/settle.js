@@ -27,6 +27,7 @@ const REPORT_MS = 500;
 const MAX_FIRINGS = 400;
 // A loop that draws heavily is left to the background after this much real time.
 const MAX_LOOP_MS = 250;
+const SHORTEST_LOOP_MS = 10;
 // A page that is still changing after this many tasks never stops.
 const MAX_HOPS = 2000;
 // An image or a frame that takes longer is not what the page is waiting for.
@@ -115,10 +116,12 @@ async function progress(orders) {
   if (timer) {
     const began = realNow();
     step.firings++;
-    if (timer.depth > 2 && step.loopMs > MAX_LOOP_MS) timer.depth = BACKGROUND;
+    // A chain of timers with no delay is long work in pieces, which ends.
+    const loops = timer.depth > 2 && timer.delay >= SHORTEST_LOOP_MS;
+    if (loops && step.loopMs > MAX_LOOP_MS) timer.depth = BACKGROUND;
     else fireEarly(timer);
     await hop();
-    if (timer.depth > 2) step.loopMs += realNow() - began;
+    if (loops) step.loopMs += realNow() - began;
     return true;
   }
   work.needsFrame ||= orders.draws && changes.observers && changes.unseen && step.frames < 2;
@@ -143,7 +146,7 @@ async function calm() {
 
 /** @param {import("./observe.js").Survey} seen */
 function isLoading(seen) {
-  return seen.controls.length === 0 || isBusy(seen);
+  return seen.controls.every((c) => c.obstacle === "covered") || isBusy(seen);
 }
 
 /** @type {WeakSet<Element>} */
