@@ -94,6 +94,8 @@ func locator(t *ui.Target) string {
 	case t.Label == "":
 	case t.Role == "generic":
 		ways = append(ways, ".getByText("+text+")", ".getByTitle("+text+")", ".getByLabel("+text+")")
+	case path.Base(strings.ReplaceAll(t.Path, ">", "/")) == "summary": // Playwright gives it no role.
+		ways = append(ways, `.locator("summary", { hasText: `+labelPattern(t.Label)+" })")
 	case t.Role == "file":
 		ways = append(ways, ".getByLabel("+text+")")
 	default:

@@ -94,6 +94,10 @@ func Suite(target string, tours [][]finding.Step, findings []finding.Finding) []
 		s.begin(fmt.Sprintf("tour %d: %s", i+1, finding.Say(tour[len(tour)-1].Action)))
 		for _, step := range tour {
 			s.step(step.Action)
+			// Where a faulty step leads is not what it should do, and the way on from there is not either.
+			if failsAt(step, findings) {
+				break
+			}
 			if strings.HasPrefix(step.Location, "/") {
 				s.line("  await expect(app.page).toHaveURL(%s);", regex(`^[^/]+//[^/]+`+pathPattern(step.Location)+`(?:[?#]|$)`))
 			}
@@ -101,6 +105,14 @@ func Suite(target string, tours [][]finding.Step, findings []finding.Finding) []
 		s.line("  expect(fresh(app)).toEqual([]);\n});")
 	}
 	return s.finish()
+}
+
+// failsAt reports whether a step is the one at which a page failed to load in a finding.
+func failsAt(step finding.Step, findings []finding.Finding) bool {
+	return slices.ContainsFunc(findings, func(f finding.Finding) bool {
+		page := f.Event != nil && f.Event.Exchange != nil && f.Event.Exchange.Resource == "document"
+		return page && f.Oracle != oracle.Slow && f.Location == step.Location
+	})
 }
 
 func (s *script) step(action ui.Action) {

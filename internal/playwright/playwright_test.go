@@ -43,7 +43,7 @@ const page = `<!doctype html><title>Faults</title><style>li button { display: no
 <div role=button tabindex=0 onclick="out.textContent = 'Total: ' + (bad ? NaN : 3)" style="text-transform: uppercase">Sum up</div>
 <button onclick="fetch('/api/orders/12', {method: 'POST'})">Pay</button>
 <button onclick="fetch('/graphql', {method: 'POST', headers: {'content-type': 'application/json'}, body: JSON.stringify({query: '{ me }'})})">Ask</button>
-<button onclick="count.textContent -= bad ? 2 : 1">Take</button> <b id=count>1</b>
+<details><summary onclick="count.textContent -= bad ? 2 : 1">Take</summary></details> <b id=count>1</b>
 <a href=/terms>Terms</a> <p id=out></p> <pre><code id=sample></code></pre>
 <button onclick="sample.textContent = 'TypeError: x is not a function'">Example</button>`
 
