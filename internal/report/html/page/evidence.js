@@ -24,7 +24,7 @@ function happened(event, shown) {
   return [
     event.stack && section("Stack", stackOf(event.stack)),
     event.exchange && exchangeOf(event.exchange),
-    event.message && (event.kind === "log" || event.message !== shown) && section(title, block(event.message)),
+    event.message && (event.kind === "log" || !shown.includes(event.message)) && section(title, block(event.message)),
   ];
 }
 
