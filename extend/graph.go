@@ -74,6 +74,9 @@ type Action struct {
 	Variety int32
 	// Least is how many of those widgets are tried whatever they lead to.
 	Least int32
+	// Opener is the class that first brought the action into view, or else Restart.
+	// It helps where the state offers the action at times only, as in a panel.
+	Opener ClassID
 	// Tries counts executions, and Misses the attempts that did not hit the widget.
 	Tries, Misses int32
 	// Edges are the outcomes that were seen. Back has none, since it depends on

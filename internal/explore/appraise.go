@@ -14,6 +14,8 @@ type news struct {
 	// gain is in hundredths.
 	gain     int
 	newState bool
+	// controls counts those that no state has offered before.
+	controls int
 	// surprise is set if the action has so far always led elsewhere.
 	surprise bool
 }
@@ -38,11 +40,10 @@ func (w *worker) appraise(m move, step model.Step) (n news) {
 	w.experience.newWords(strings.Join(typed(m.action), "\n"))
 	n.gain = gainCode*w.here.NewCode + gainAnswer*w.experience.newAnswers(w.here.Events) + gainWord*w.experience.newWords(w.here.Text)
 	w.model.At(step.To, func(p model.Place) {
-		var controls int
-		if n.newState, controls = p.Novelty(); n.newState {
+		if n.newState, n.controls = p.Novelty(); n.newState {
 			n.gain += gainState
 		}
-		n.gain = min(fullGain, n.gain+gainControl*controls)
+		n.gain = min(fullGain, n.gain+gainControl*n.controls)
 		if step.From != "" && !step.Missed && m.offer.Verb == ui.Click {
 			a := p.Graph.State(p.StateOf(step.From)).Action(m.pair.Class)
 			n.surprise = a != nil && a.Variety == 1 && len(a.Edges) == 1 && a.To != p.State

@@ -251,6 +251,44 @@ func TestGeneralise(t *testing.T) {
 	}
 }
 
+func TestPanels(t *testing.T) {
+	screens := func(rules *Rules, labels func(i int) []string) (all []*Screen, states map[string]bool) {
+		states = map[string]bool{}
+		for i := range CrowdedRoute {
+			obs := page("/")
+			for _, label := range labels(i) {
+				obs.Widgets = append(obs.Widgets, button(label))
+			}
+			s := sample(rules, Settings{}, obs).Screen
+			all, states[s.State] = append(all, s), true
+		}
+		return all, states
+	}
+	workbench := func(i int) (labels []string) {
+		for bit, panel := range []string{"files", "search", "outline", "console", "help"} {
+			if i>>bit&1 == 1 {
+				labels = append(labels, panel)
+			}
+		}
+		return labels
+	}
+	// Eight screens, each with a menu and a hint that may show.
+	pages := func(i int) []string { return append(workbench(i%4), string(rune('a'+i/4))) }
+	for name, c := range map[string]struct {
+		labels func(int) []string
+		want   int
+	}{"workbench": {workbench, 1}, "pages": {pages, 8}} {
+		rules := NewRules()
+		all, _ := screens(rules, c.labels)
+		for _, rule := range rules.Panels(all) {
+			rules.Add(rule)
+		}
+		if _, states := screens(rules, c.labels); len(states) != c.want {
+			t.Errorf("%s: %d states, want %d", name, len(states), c.want)
+		}
+	}
+}
+
 func TestEchoes(t *testing.T) {
 	before, after := sample(NewRules(), Settings{}, page("/")), sample(NewRules(), Settings{}, page("/", button("Open Summer Trip")))
 	if rules := Echoes(before, after, []string{"Summer trip"}); len(rules) != 1 || rules[0].Kind != Data {

@@ -19,6 +19,8 @@ const (
 	Data RuleKind = "data"
 	// Volatile drops the fact Subject.
 	Volatile RuleKind = "volatile"
+	// Panel drops the facts in the lines of Fact.
+	Panel RuleKind = "panel"
 	// Split divides the screen Subject by the spare fact Fact.
 	Split RuleKind = "split"
 )
@@ -26,10 +28,10 @@ const (
 // A Rule is something that a run has learned about identity.
 type Rule struct {
 	Kind RuleKind `json:"kind"`
-	// Route confines a Rows or Data rule.
+	// Route confines a Rows, Data or Panel rule.
 	Route   string `json:"route,omitempty"`
 	Subject string `json:"subject"`
-	// Generation counts the splits of one screen.
+	// Generation counts the splits of one screen, or the Panel rules of one route.
 	Generation int    `json:"generation,omitempty"`
 	Fact       string `json:"fact,omitempty"`
 }
@@ -42,7 +44,8 @@ func (r Rule) Key() string {
 // MaxSplits bounds a screen at four states.
 const MaxSplits = 2
 
-type place struct{ route, slot string }
+// A place is a slot or a fact on one route.
+type place struct{ route, what string }
 
 // Rules is a set of rules. What it makes of a reading does not depend on the
 // order in which they were added.
@@ -51,7 +54,10 @@ type Rules struct {
 	free, volatile map[string]bool
 	rows           map[place]string
 	data           map[place]bool
-	splits         map[string][MaxSplits]string
+	// dropped holds the facts of panels, and panels counts the rules of each route.
+	dropped map[place]bool
+	panels  map[string]int
+	splits  map[string][MaxSplits]string
 }
 
 // NewRules returns an empty set.
@@ -59,6 +65,7 @@ func NewRules() *Rules {
 	return &Rules{
 		all: map[string]Rule{}, free: map[string]bool{}, volatile: map[string]bool{},
 		rows: map[place]string{}, data: map[place]bool{}, splits: map[string][MaxSplits]string{},
+		dropped: map[place]bool{}, panels: map[string]int{},
 	}
 }
 
@@ -93,6 +100,11 @@ func (rs *Rules) Add(r Rule) bool {
 		rs.rows[place{r.Route, r.Subject}] = r.Fact
 	case Data:
 		rs.data[place{r.Route, r.Subject}] = true
+	case Panel:
+		rs.panels[r.Route]++
+		for fact := range strings.SplitSeq(r.Fact, "\n") {
+			rs.dropped[place{r.Route, fact}] = true
+		}
 	case Split:
 		if facts := rs.splits[r.Subject]; r.Generation >= 0 && r.Generation < MaxSplits {
 			facts[r.Generation] = r.Fact
@@ -136,7 +148,7 @@ func (rs *Rules) Screen(r *Reading) *Screen {
 			s.Names[i] += " to " + rs.Route(sends)
 		}
 	}
-	s.Facts = slices.DeleteFunc(sorted(facts), func(fact string) bool { return rs.volatile[fact] })
+	s.Facts = slices.DeleteFunc(sorted(facts), func(fact string) bool { return rs.volatile[fact] || rs.dropped[place{s.Route, fact}] })
 	s.ID = Hash(s.Facts)
 	s.State = s.ID
 	for _, fact := range rs.splits[s.ID] {

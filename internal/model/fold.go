@@ -11,11 +11,13 @@ import (
 
 // fold adds a step to the graph when n is 1, and takes it out again when n is -1.
 func (g *graph) fold(s *step, n int) {
+	id := g.stepClass(s)
 	if n > 0 {
 		g.refer(s.from, n)
-		g.refer(s.to, n)
+		if g.refer(s.to, n); s.from != nil && s.to != nil && s.to.view.refs == 1 {
+			g.noteOpener(s, id)
+		}
 	}
-	id := g.stepClass(s)
 	g.count(g.classes[id], s, n)
 	if s.to != nil && !s.Missed {
 		arrive(s, n)
@@ -114,6 +116,20 @@ func (g *graph) refer(o *observation, n int) {
 			g.route(v.screen.Route).States--
 		}
 		g.offerAfresh(s)
+	}
+}
+
+// noteOpener remembers which class has brought a new view's actions into view.
+func (g *graph) noteOpener(s *step, opener extend.ClassID) {
+	v := s.to.view
+	before := make(map[extend.ClassID]bool, len(s.from.view.classes))
+	for _, id := range s.from.view.classes {
+		before[id] = true
+	}
+	for _, id := range v.classes {
+		if at, listed := v.state.index[id]; listed && !before[id] && v.state.Actions[at].Opener == extend.Restart {
+			v.state.Actions[at].Opener = opener
+		}
 	}
 }
 

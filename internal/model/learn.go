@@ -21,6 +21,8 @@ type evidence struct {
 	// recent holds the latest steps of each pair.
 	recent  map[extend.Pair][]*step
 	checked map[*view]bool
+	// crowd is how many states each route had when it was last found to have no panels.
+	crowd map[string]int
 }
 
 type slot struct{ route, slot string }
@@ -28,7 +30,7 @@ type slot struct{ route, slot string }
 func newEvidence() evidence {
 	return evidence{
 		rows: map[slot]string{}, loose: map[slot]bool{}, vanished: map[string]int{},
-		recent: map[extend.Pair][]*step{}, checked: map[*view]bool{},
+		recent: map[extend.Pair][]*step{}, checked: map[*view]bool{}, crowd: map[string]int{},
 	}
 }
 
@@ -43,7 +45,7 @@ func (m *Model) Learn(id StepID, typed []string) []identity.Rule {
 	}
 	rules := m.evidence.collections(s.to.view)
 	if s.to.view.state.visits == 1 {
-		rules = append(rules, m.generalise(s)...)
+		rules = slices.Concat(rules, m.generalise(s), m.panels(s.to.view.screen.Route))
 		if s.from != nil && len(typed) > 0 {
 			rules = append(rules, identity.Echoes(s.from.view.sample(), s.to.view.sample(), typed)...)
 		}
@@ -120,6 +122,25 @@ func (m *Model) generalise(s *step) []identity.Rule {
 		}
 	}
 	return m.rules.Generalise(s.to.view.sample(), earlier, record)
+}
+
+// panels looks for independent panels each time that a crowded route has grown by a quarter.
+func (m *Model) panels(route string) []identity.Rule {
+	states := m.graph.route(route).States
+	if states < max(identity.CrowdedRoute, m.evidence.crowd[route]*5/4) {
+		return nil
+	}
+	var screens []*identity.Screen
+	for _, s := range m.graph.states {
+		if len(s.views) > 0 && s.views[0].screen.Route == route {
+			screens = append(screens, s.views[0].screen)
+		}
+	}
+	rules := m.rules.Panels(screens)
+	if m.evidence.crowd[route] = states; rules != nil {
+		m.evidence.crowd[route] = 0
+	}
+	return rules
 }
 
 // maxRecent is how many of a pair's steps are searched for what explains its outcomes.

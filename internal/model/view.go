@@ -51,7 +51,7 @@ func (v *view) sample() identity.Sample { return identity.Sample{Reading: v.read
 
 func (v *view) affectedBy(r identity.Rule) bool {
 	switch r.Kind {
-	case identity.Rows, identity.Data:
+	case identity.Rows, identity.Data, identity.Panel:
 		return v.screen.Route == r.Route
 	case identity.Split:
 		return v.screen.ID == r.Subject

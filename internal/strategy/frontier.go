@@ -110,8 +110,12 @@ func (f *frontier) survey(t *extend.Turn) (plan, float32) {
 			}
 		}
 	}
-	if s.value == 0 || s.best.State == t.Here {
+	switch {
+	case s.value == 0 || s.best.State == t.Here && t.Offers(s.best.Class):
 		return plan{target: s.best}, s.value
+	case s.best.State == t.Here:
+		opener := extend.Pair{State: t.Here, Class: t.Graph.State(t.Here).Action(s.best.Class).Opener}
+		return plan{s.best, []route.Hop{{Pair: opener, To: t.Here}}}, s.value
 	}
 	return plan{s.best, f.search.Way(s.best.State)}, s.value
 }
@@ -127,10 +131,13 @@ func (s *survey) weighOffers() {
 	for i := range actions {
 		a := &actions[(first+i)%len(actions)]
 		isFresh, offered := fresh[a.Class]
+		c := t.Graph.Class(a.Class)
+		if _, opens := fresh[a.Opener]; !offered && opens && c.Tries == 0 && a.Variety > 0 {
+			s.weigh(extend.Pair{State: t.Here, Class: a.Class}, s.of(a, c, false), cost(c)+cost(t.Graph.Class(a.Opener)))
+		}
 		if !offered {
 			continue
 		}
-		c := t.Graph.Class(a.Class)
 		s.weigh(extend.Pair{State: t.Here, Class: a.Class}, s.here(a, c, isFresh), cost(c))
 		s.hops(t.Here, a, c, 0, s.search.Seed)
 	}
