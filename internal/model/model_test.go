@@ -217,9 +217,20 @@ func TestHistory(t *testing.T) {
 		}
 		return all
 	}
-	got := []any{locations(w.Trail(last)), locations(w.Shortest(last)), w.Writes(last), locations(slices.Concat(w.Tours()...))}
-	want := []any{[]string{"/a", "/b", "/c", "/a"}, []string{"/a", "/c", "/a"}, []StepID{write}, []string{"/a", "/b", "/c", "/a", "/c"}}
+	got := []any{locations(w.Trail(last)), locations(w.Shortest(last)), w.Writes(last)}
+	want := []any{[]string{"/a", "/b", "/c", "/a"}, []string{"/a", "/c", "/a"}, []StepID{write}}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
+	}
+	taken := map[StepID]bool{}
+	for _, tour := range w.Tours() {
+		for i, p := range tour[1:] {
+			if taken[p.ID] = true; p.From != tour[i].To || tour[0].Action.Verb != ui.Restart {
+				t.Errorf("the tour %v is broken at step %d", locations(tour), i+1)
+			}
+		}
+	}
+	if len(taken) != w.Size().Transitions {
+		t.Errorf("the tours take %d of %d transitions", len(taken), w.Size().Transitions)
 	}
 }
