@@ -47,10 +47,8 @@ if (isset($_GET['never'])) {
   if (request.url === "/go") {
     response.write("Gone");
   }
-  if (request.url === "/never") {
-    response.write("Never");
-  }
-  response.end('<a href="/go">Go</a>');
+  response.end('<a href="/go">Go</a>'); }).on("upgrade", (request, socket) => {
+  socket.end("Never");
 }).listen(process.env.PORT, "127.0.0.1");`},
 		"go": {"go.mod": "module app\ngo 1.22\n", "app.go": `package main; import ("net/http"; "os")
 func serve(w http.ResponseWriter, r *http.Request) { w.Write([]byte("<a href=/go>Go</a>"))
@@ -65,11 +63,13 @@ func main() { http.HandleFunc("/", serve); http.ListenAndServe("127.0.0.1:"+os.G
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			o := rummage.Options{Dir: folder(t, files), Actions: 3, Rate: 1.5}
+			o := rummage.Options{Dir: folder(t, files), Actions: 4, Rate: 1.5}
 			check(t, os.CopyFS(o.Dir, os.DirFS("../../examples/coverage/"+name)))
 			check(t, os.Symlink(nodeModules(t), filepath.Join(o.Dir, "node_modules")))
 			_, err := config.Load(filepath.Join(o.Dir, config.Name), os.LookupEnv, &o)
 			check(t, err)
+			free := strings.NewReplacer("3000", fmt.Sprint(freePort(t)))
+			o.Target, o.Start = free.Replace(o.Target), free.Replace(o.Start)
 			o.Coverage.Servers[0].EachAction = true // The result then depends on no last poll.
 			result, measured := explore(t, o, name)
 			lcov := string(lines.LCOV(measured[:1]))

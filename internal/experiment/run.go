@@ -74,7 +74,7 @@ func (r *Runner) Run(ctx context.Context, p *Plan) (conclusion string, err error
 		r.Notice("There is no `reset:`, so data that the app keeps passes from one trial to the next.")
 	}
 	stopped := r.runTrials(ctx, p, j)
-	if len(j.Done) == 0 {
+	if !slices.ContainsFunc(p.trials(j.Seed), func(t trial) bool { return slices.Contains(j.Done, t.name) }) {
 		return "", stopped
 	}
 	a, err := analyse(p, j, r.Dir)
