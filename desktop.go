@@ -134,7 +134,9 @@ func (o *Options) remoteHosts() (hosts []string) {
 }
 
 // selfContained reports whether the app keeps nothing from one start to the next.
-func (d *DesktopOptions) selfContained() bool { return !d.Uncontained && len(d.Writable)+len(d.Servers) == 0 }
+func (d *DesktopOptions) selfContained() bool {
+	return !d.Uncontained && len(d.Writable)+len(d.Servers) == 0
+}
 
 // effect says what a command can do to the data around a desktop app.
 func (d *DesktopOptions) effect() string {

@@ -128,7 +128,7 @@ func TestOpenSaysWhatIsWrong(t *testing.T) {
 	selfSigned.Config.ErrorLog = log.New(io.Discard, "", 0)
 	selfSigned.StartTLS()
 	defer selfSigned.Close()
-	closed := "http://127.0.0.1:" + must(freePort())
+	closed := fmt.Sprint("http://127.0.0.1:", must(FreePort()))
 	for _, c := range []struct{ target, start, want string }{
 		{closed, "", "cannot reach " + closed + ": connection refused\nStart the app"},
 		{selfSigned.URL, "", "--insecure"},

@@ -1,23 +1,20 @@
 package app
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/rummage-test/rummage/internal/finding"
 )
 
 // desktopScheme starts the target of an app that is a command, not an address.
 const desktopScheme = "desktop:"
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
 // DesktopTarget returns the target that stands for a command. It is for people
 // to read, and is never run.
 func DesktopTarget(command []string) string {
 	words := make([]string, len(command))
 	for i, word := range command {
-		if words[i] = word; !plainWord.MatchString(word) {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
+		words[i] = finding.ShellWord(word)
 	}
 	return desktopScheme + " " + strings.Join(words, " ")
 }

@@ -45,11 +45,11 @@ func open(ctx context.Context, settings Settings, slot int) (*Instance, error) {
 	in := &Instance{Target: settings.Targets[slot%len(settings.Targets)], settings: settings}
 	ownPort := strings.Contains(in.Target, PortPlaceholder) && !IsDesktop(in.Target)
 	if ownPort {
-		port, err := freePort()
+		port, err := FreePort()
 		if err != nil {
 			return nil, err
 		}
-		in.port = port
+		in.port = strconv.Itoa(port)
 		in.Target = in.fill(in.Target)
 	} else if u, err := ParseTarget(in.Target); err == nil {
 		in.port = u.Port()
@@ -76,12 +76,13 @@ func open(ctx context.Context, settings Settings, slot int) (*Instance, error) {
 	return in, nil
 }
 
-func freePort() (string, error) {
+// FreePort returns a port of loopback on which nothing listens.
+func FreePort() (int, error) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", fmt.Errorf("cannot find a free port: %w", err)
+		return 0, fmt.Errorf("cannot find a free port: %w", err)
 	}
-	return strconv.Itoa(listener.Addr().(*net.TCPAddr).Port), listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
 func (in *Instance) fill(text string) string {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/rummage-test/rummage"
+	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/secret"
@@ -36,6 +37,7 @@ func (e *Env) verdict(s *rummage.Summary, err error) error {
 // replayNeeds are the flags of a run without which a replay would differ or fail.
 var replayNeeds = []string{
 	"config", "start", "user", "cookie", "session", "allow", "offline", "disposable", "read-only", "insecure", "browser", "no-sandbox", "viewport", "locale",
+	"readable", "writable", "server", "uncontained",
 }
 
 // replayFlags returns the run's flags for the commands in its findings, so that they work as printed.
@@ -50,7 +52,7 @@ func (f *optionFlags) replayFlags(target string, o *rummage.Options) string {
 		fmt.Fprintf(&suffix, " --%s %s", flag, finding.ShellWord(vault.Redact(value)))
 	}
 	// A replay sends credentials to no target that it read from a trace.
-	if f.cmd.Flags().NArg() > 0 && (o.Login.Configured() || o.Start+o.Reset != "" || f.file != nil) {
+	if f.cmd.Flags().NArg() > len(f.command) && (o.Login.Configured() || o.Start+o.Reset != "" || f.file != nil) {
 		add("target", target)
 	}
 	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -62,6 +64,10 @@ func (f *optionFlags) replayFlags(target string, o *rummage.Options) string {
 				name, _, _ := strings.Cut(cookie, "=")
 				add(flag.Name, name+"=...")
 			}
+		case flag.Value.Type() == "stringArray":
+			for _, value := range list.GetSlice() {
+				add(flag.Name, value)
+			}
 		case isList:
 			add(flag.Name, strings.Join(list.GetSlice(), ","))
 		case flag.Value.Type() != "bool":
@@ -70,5 +76,8 @@ func (f *optionFlags) replayFlags(target string, o *rummage.Options) string {
 			suffix.WriteString(" --" + flag.Name)
 		}
 	})
+	if len(f.command) > 0 {
+		suffix.WriteString(" -- " + app.CommandOf(target))
+	}
 	return suffix.String()
 }

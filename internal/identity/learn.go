@@ -85,7 +85,7 @@ func within(part, whole []string) bool {
 
 // differingVariable returns the one variable in which two locations differ, if that is all.
 func (rs *Rules) differingVariable(a, b string) string {
-	if !isAddress(a) || !isAddress(b) {
+	if !IsAddress(a) || !IsAddress(b) {
 		return ""
 	}
 	first, second := parseTemplate(a).free(rs.free), parseTemplate(b).free(rs.free)

@@ -53,7 +53,7 @@ func Read(obs Noted, settings Settings) *Reading {
 		return r
 	}
 	r.Location = Mask(obs.Location)
-	if isAddress(obs.Location) {
+	if IsAddress(obs.Location) {
 		r.Location = parseTemplate(obs.Location).String()
 	}
 	r.readLists(obs.Observation)

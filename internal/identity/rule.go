@@ -129,7 +129,7 @@ type Screen struct {
 
 // Route returns the route of a location's template under the rules.
 func (rs *Rules) Route(template string) string {
-	if !isAddress(template) {
+	if !IsAddress(template) {
 		return template
 	}
 	return parseTemplate(template).free(rs.free).route().String()

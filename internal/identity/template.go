@@ -162,21 +162,21 @@ func (t template) free(variables map[string]bool) template {
 // Route returns a location's route: its path, hash route and routing parameters,
 // with numbers, dates and tokens masked.
 func Route(location string) string {
-	if !isAddress(location) {
+	if !IsAddress(location) {
 		return Mask(location)
 	}
 	return parseTemplate(location).route().String()
 }
 
-// isAddress tells a web location from the name of a window.
-func isAddress(location string) bool {
+// IsAddress tells a web location from the name of a window.
+func IsAddress(location string) bool {
 	return strings.HasPrefix(location, "/") || strings.Contains(location, "://")
 }
 
 // linkTemplate returns the template of a link that leads to another page, or
 // nothing for one that only runs script or jumps within the page at location.
 func linkTemplate(link, location string) string {
-	if !isAddress(link) {
+	if !IsAddress(link) {
 		return ""
 	}
 	page, fragment, hashed := strings.Cut(link, "#")

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/offer"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -75,7 +76,7 @@ func arrive(s *step, n int) {
 	if s.Verb == ui.Restart {
 		to.starts += n
 	}
-	if !s.to.layered && !s.Unlinkable && (s.from == nil || s.from.location != s.to.location) {
+	if !s.to.layered && !s.Unlinkable && identity.IsAddress(s.to.location) && (s.from == nil || s.from.location != s.to.location) {
 		s.to.view.entrance, to.entrance = s.to, s.to
 		to.addressed += n
 		to.weighJumps()

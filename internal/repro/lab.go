@@ -23,7 +23,7 @@ type Lab struct {
 	KeepsData bool
 	// AlwaysFresh is set if each Restart gives the app fresh data, as it does a contained desktop app.
 	AlwaysFresh bool
-	NewOracle func() extend.Oracle
+	NewOracle   func() extend.Oracle
 
 	mu   sync.Mutex
 	idle []ui.Driver

@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/app"
+	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/store"
 )

@@ -127,7 +127,7 @@ func (p *process) measure(d *desk) (string, error) {
 	if err := errors.Join(os.Rename(jar, filepath.Join(d.dir, "run", filepath.Base(jar))), os.Remove(folder)); err != nil {
 		return "", err
 	}
-	port, err := freePort()
+	port, err := app.FreePort()
 	p.agent = jacoco.NewAgent(func(ctx context.Context) (net.Conn, error) {
 		if p.doors != nil {
 			return p.doors.Dial(port)
@@ -135,14 +135,6 @@ func (p *process) measure(d *desk) (string, error) {
 		return new(net.Dialer).DialContext(ctx, "tcp", fmt.Sprintf("127.0.0.1:%d", port))
 	})
 	return jacoco.AgentFlag(filepath.Join(d.run(), filepath.Base(jar)), port), err
-}
-
-func freePort() (int, error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		return 0, err
-	}
-	return listener.Addr().(*net.TCPAddr).Port, listener.Close()
 }
 
 func (p *process) command(d *desk, env []string) (cmd *exec.Cmd, err error) {

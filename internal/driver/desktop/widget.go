@@ -81,6 +81,9 @@ func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	case "tab":
 		// Qt marks no tab, but names the bar after the current one.
 		w.Selected = n.Has(atspi.Selected) || !d.swing && n.Name != "" && n.Name == n.Parent.Name
+		if w.Selected {
+			w.Verbs = nil
+		}
 	case "checkbox", "radio", "switch":
 		w.Verbs, w.Input = []ui.Verb{ui.Check}, &ui.Input{Type: cmp.Or(map[string]string{"switch": "checkbox"}[role], role)}
 	case "textbox":
@@ -94,8 +97,16 @@ func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	case "generic":
 		w.Verbs = append(w.Verbs, ui.Drag, ui.RightClick)
 	}
-	if w.Label == "" && w.List == 0 {
+	switch {
+	case w.List > 0:
+	case w.Label == "":
 		w.Class = place(n)
+	case !n.Is(atspi.Tab) && !d.inMenu(n):
+		w.Class = place(n.Parent)
+	}
+	// Tabs are often laid out alike, yet their controls are not the same ones.
+	if tab := n.Within(atspi.Tab); tab != nil {
+		w.Class = strings.TrimSpace(w.Class + " on-" + strings.ReplaceAll(strings.ToLower(d.line(tab.Name)), " ", "-"))
 	}
 	return w, true
 }

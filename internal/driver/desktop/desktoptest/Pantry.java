@@ -94,7 +94,7 @@ public class Pantry {
     return panel(new FlowLayout(),
         button("Stock a jar", () -> status.setText(++jars + " in stock")),
         button("Dust the shelf", () -> status.setText("dusted")),
-        button("Weigh", () -> status.setText(jars == 0 ? "nothing to weigh" : new int[0][jars] + " g")),
+        button("Weigh", () -> status.setText(jars == 0 ? "nothing to weigh" : (new int[0])[jars] + " g")),
         button("Label", () -> JOptionPane.showMessageDialog(frame, "An unexpected failure occurred", "Error", JOptionPane.ERROR_MESSAGE)));
   }
 
