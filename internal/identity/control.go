@@ -52,7 +52,7 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 	}
 	link := linkTemplate(w.Link, obs.Location)
 	c.Link = link
-	if w.Submits && w.Form > 0 && w.Form <= len(obs.Forms) && isAddress(obs.Forms[w.Form-1].Link) {
+	if w.Submits && w.Form > 0 && w.Form <= len(obs.Forms) && IsAddress(obs.Forms[w.Form-1].Link) {
 		c.Sends = Route(obs.Forms[w.Form-1].Link)
 	}
 	switch {

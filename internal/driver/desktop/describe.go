@@ -103,20 +103,20 @@ func (d *describer) walk(n *atspi.Node) {
 
 func (d *describer) noteText(n *atspi.Node) {
 	text := n.Name
+	if n.Is(atspi.Heading, atspi.InnerFrame) && len(d.obs.Headings) < maxHeadings && text != "" {
+		d.obs.Headings = append(d.obs.Headings, d.line(text))
+	}
 	if n.Is(atspi.Text, atspi.Entry) {
 		if text = d.Vault.Redact(n.Text); n.Has(atspi.Editable) {
 			return
 		}
-	} else if n.Parent == d.root || n.Is(atspi.Icon, atspi.Password) {
+	} else if n.Parent == d.root || n.Is(atspi.InnerFrame, atspi.Icon, atspi.Password) {
 		return
 	}
 	for line := range strings.Lines(plain(d.Vault.Redact(text))) {
 		if line = strings.TrimSpace(line); line != "" {
 			d.lines = append(d.lines, line)
 		}
-	}
-	if n.Is(atspi.Heading, atspi.InnerFrame) && len(d.obs.Headings) < maxHeadings && text != "" {
-		d.obs.Headings = append(d.obs.Headings, d.line(text))
 	}
 }
 

@@ -155,6 +155,9 @@ func (r *reading) read(n, before *Node, depth int) bool {
 	}
 	n.Bounds, err = r.app.place(r.ctx, n)
 	r.ok(err)
+	if before != nil && before.Bounds != n.Bounds {
+		before = nil // What is in it has moved too.
+	}
 	r.readNames(n)
 	r.readContent(n, before)
 	if n.opens(r.app.Swing()) && !r.floats(n) {
