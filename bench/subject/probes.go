@@ -37,8 +37,14 @@ func (c *Copy) serveProbed(app http.Handler, root string, scripts []script, path
 		})
 	}
 	mux.HandleFunc("/__ran", p.record)
-	mux.Handle("/{$}", WithScript(app, p.tag))
-	mux.Handle("/", app)
+	pages := WithScript(app, p.tag)
+	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/" || strings.HasSuffix(r.URL.Path, ".html") {
+			pages.ServeHTTP(w, r)
+		} else {
+			app.ServeHTTP(w, r)
+		}
+	})
 	c.Coverage = func() (Coverage, error) { return p.coverage(root, scripts), nil }
 	return c.serve(mux)
 }
