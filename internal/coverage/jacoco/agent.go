@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -95,7 +96,7 @@ func readDump(in *bufio.Reader) ([]Class, error) {
 	var classes []Class
 	for d := (decoder{in: in}); ; {
 		switch block := d.bytes(1)[0]; {
-		case d.err == io.EOF && len(classes) > 0:
+		case errors.Is(d.err, io.EOF) && len(classes) > 0:
 			return classes, nil
 		case d.err != nil:
 			return nil, d.err

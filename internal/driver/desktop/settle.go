@@ -142,6 +142,9 @@ func (d *Driver) observe(ctx context.Context) error {
 			d.display.Focus(d.scene.top)
 		case late:
 			return nil
+		case d.scene.swing && d.scene.window != nil && !d.scene.window.Bounds.Empty() && d.scene.window.Bounds.Min != d.scene.top.Bounds.Min:
+			// Without a window manager, Java sometimes misses a move of its own window.
+			d.display.Place(d.scene.top, d.scene.window.Bounds.Min)
 		case d.scene.window != nil:
 			if painted, err := d.notePainting(); err != nil || painted.Empty() || looks >= maxLooks {
 				return err

@@ -86,6 +86,11 @@ func (d *Display) send(w Window, kind string, first xproto.Atom) {
 	xproto.SendEvent(d.conn, false, id, 0, string(message.Bytes()))
 }
 
+// Place moves a window.
+func (d *Display) Place(w Window, at image.Point) {
+	xproto.ConfigureWindow(d.conn, xproto.Window(w.ID), xproto.ConfigWindowX|xproto.ConfigWindowY, []uint32{uint32(at.X), uint32(at.Y)})
+}
+
 // Focus gives a window the keyboard.
 func (d *Display) Focus(w Window) {
 	// A window whose hints refuse the focus hands it to a child of its own when told to.
