@@ -13,13 +13,15 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
-// fixedCost is every step's cost in a run that must repeat.
-const fixedCost = 30 * time.Millisecond
+// The costs of steps in a run that must repeat.
+const fixedCost, fixedRestartCost = 30 * time.Millisecond, 300 * time.Millisecond
 
 // record writes a step to the log, learns from it, and shows it to the watcher.
 func (w *worker) record(ctx context.Context, m move, outcome ui.Outcome, missed bool, took time.Duration) error {
 	if w.repeatable() {
-		took = fixedCost
+		if took = fixedCost; m.action.Verb == ui.Restart {
+			took = fixedRestartCost
+		}
 	}
 	before := w.here
 	w.keepHabits(m)

@@ -167,10 +167,15 @@ func (rs *Rules) name(route string, c *Control) (fact, name string) {
 		name = parseTemplate(name).free(rs.free).String()
 	}
 	at := place{route, c.Slot}
-	if !c.Fixed && !c.Field && rs.data[at] {
-		return "some " + c.Slot, c.Slot
+	scope := c.Scope
+	if !c.Fixed && rs.data[at] {
+		if !c.Field {
+			return "some " + c.Slot, c.Slot
+		}
+		// The steps of a wizard differ in their fields, so only the name of a field's dialog or form can be data.
+		scope, _, _ = strings.Cut(scope, ":")
 	}
-	name = strings.TrimSpace(c.Scope + " " + c.Role + " " + name)
+	name = strings.TrimSpace(scope + " " + c.Role + " " + name)
 	if c.Row {
 		return "", name
 	}

@@ -176,6 +176,8 @@ func (s *survey) hops(from extend.StateID, a *extend.Action, c *extend.Class, di
 const (
 	// minJumpChance gives a location up after three misses.
 	minJumpChance = 0.35
+	// firstJumpCost is low enough to get a jump tried and timed: a Restart also pays for a cold start.
+	firstJumpCost = 0.1
 	// restartPenalty stands for what the client had built up, such as a cart.
 	restartPenalty = 3
 )
@@ -186,7 +188,7 @@ func (s *survey) seedReturns() {
 	s.search.Seed(route.Hop{Pair: extend.Pair{State: t.Here, Class: extend.Restart}, To: t.Start}, restartPenalty*cost(t.Graph.Class(extend.Restart)))
 	seconds := cost(t.Graph.Class(extend.Jump))
 	if t.Graph.Class(extend.Jump).Tries == 0 {
-		seconds = cost(t.Graph.Class(extend.Restart))
+		seconds = min(firstJumpCost, cost(t.Graph.Class(extend.Restart)))
 	}
 	jump := func(id extend.StateID, spread float32) {
 		if chance := t.Graph.State(id).JumpChance; chance >= minJumpChance {

@@ -82,7 +82,7 @@ func novelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
 	case c.Tries == 0 && c.Link && c.Destination != nil && c.Destination.States == 0:
 		return maxValue
 	case c.Tries == 0:
-		return max(0.2, min(1.2, (1+c.Siblings.Gain)/(1+float32(c.Siblings.Tried)/3)))
+		return min(1.2, (1+c.Siblings.Gain)/(1+float32(c.Siblings.Tried)/2))
 	case c.Verb == ui.Submit && !strings.HasPrefix(c.Variant, input.Valid):
 		return (c.Gain + 0.01) / tries / float32(1+a.Tries)
 	case fresh && c.Tries < int(a.Least):
