@@ -2,6 +2,7 @@ package offer
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -21,6 +22,7 @@ func Build(obs *ui.Observation, o Offer, filler *input.Filler, rng *rand.Rand) u
 	switch o.Verb {
 	case ui.Submit:
 		action.Fields, action.Wrong = filler.Fill(obs, w.Form, variant, rng)
+		action.Fields = withClicks(obs, action.Fields)
 	case ui.Type, ui.Upload:
 		action = filler.Field(obs, o.Widget, variant == Wrong, rng)
 	case ui.Select:
@@ -36,6 +38,18 @@ func Build(obs *ui.Observation, o Offer, filler *input.Filler, rng *rand.Rand) u
 		action.Reply = filler.Text(rng)
 	}
 	return action
+}
+
+// withClicks clicks a field before typing in it, as a person would, where the app listens for that.
+func withClicks(obs *ui.Observation, fields []ui.Action) []ui.Action {
+	var all []ui.Action
+	for _, field := range fields {
+		if field.Verb == ui.Type && field.Target != nil && slices.Contains(obs.Widgets[field.Target.Index].Verbs, ui.Click) {
+			all = append(all, ui.Action{Verb: ui.Click, Target: field.Target})
+		}
+		all = append(all, field)
+	}
+	return all
 }
 
 // optionNamed picks among the options whose labels mask to the variant.

@@ -53,7 +53,8 @@ function controlRole(box) {
  * @param {string} role
  */
 function basicVerbs(box, role) {
-  if (role === "textbox") return !box.el.readOnly ? ["type"] : box.ears.bits & (CLICK | DOWN) ? ["click"] : [];
+  if (role === "textbox" && box.el.readOnly) return box.ears.bits & (CLICK | DOWN) ? ["click"] : [];
+  if (role === "textbox") return box.ears.sure & CLICK ? ["type", "click"] : ["type"];
   if (box.tag === "select") return ["select"];
   if (checkRoles.has(role)) return ["check"];
   if (role === "slider") return ["slide"];
