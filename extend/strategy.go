@@ -45,6 +45,8 @@ type Offer struct {
 type Move struct {
 	// Pair has the class Restart at a worker's first turn.
 	Pair
+	// Again is set if an earlier turn has had this move, and its choice came to nothing.
+	Again bool
 	// Missed is set if the widget could not be hit, so that nothing was done.
 	Missed bool
 	// Wrote is set if the app's data changed.

@@ -31,6 +31,10 @@ type habits struct {
 	retry   bool
 	// forced counts how often in a row each forced action has been done.
 	forced map[string]int
+	// unusable names the forced actions that cannot be done.
+	unusable []string
+	// lost is the first step to a state that routes have failed to reach, if there is one.
+	lost *model.StepID
 	// empty counts the restarts in a row that offered nothing.
 	empty int
 }
@@ -55,6 +59,7 @@ func (w *worker) next(ctx context.Context) (move, error) {
 	if w.SequenceActions > 0 && (w.steps == 0 || w.habits.sequence >= w.SequenceActions) {
 		return restart, w.beginSequence(ctx)
 	}
+	w.recallPath()
 	if m, found := w.retrace(); found {
 		return m, nil
 	}
@@ -104,6 +109,7 @@ func (w *worker) choose(ctx context.Context) (move, error) {
 			if won, err := w.targets.claim(ctx, d.lease, w.number); err != nil {
 				return move{}, err
 			} else if !won {
+				w.move.Again = true
 				continue
 			}
 			w.errand = errand{target: *d.choice.Target, lease: d.lease}
@@ -129,7 +135,9 @@ const maxEmpty = 3
 func (w *worker) decide(p model.Place, offers []offer.Offer, refusals int) (decision, error) {
 	menu := w.menu(p, offers)
 	if len(menu.offered) == 0 {
-		if w.last.Verb == ui.Restart {
+		if w.here.noted.Forced {
+			w.habits.unusable = append(w.habits.unusable, w.here.noted.Custom[0])
+		} else if w.last.Verb == ui.Restart {
 			if w.habits.empty++; w.habits.empty >= maxEmpty {
 				return decision{}, stop(StopComplete)
 			}
@@ -142,7 +150,7 @@ func (w *worker) decide(p model.Place, offers []offer.Offer, refusals int) (deci
 		Taken: func(pair extend.Pair) bool { return w.targets.taken(pair, p.Lease(pair), w.number) },
 	}
 	if refusals == 0 {
-		w.review(turn)
+		w.review(p, turn)
 	}
 	var d decision
 	if w.habits.retry && turn.Offers(w.move.Class) {
@@ -157,7 +165,7 @@ func (w *worker) decide(p model.Place, offers []offer.Offer, refusals int) (deci
 }
 
 // review counts a miss if the previous step did not bring the worker's target nearer.
-func (w *worker) review(t *extend.Turn) {
+func (w *worker) review(p model.Place, t *extend.Turn) {
 	w.targets.arrive(t.Here, t.Offered)
 	e := &w.errand
 	if e.lease == "" || w.habits.retry {
@@ -165,7 +173,9 @@ func (w *worker) review(t *extend.Turn) {
 	}
 	arrived := t.Here == e.target.State
 	if arrived && !t.Offers(e.target.Class) || !arrived && (e.expect != nil && *e.expect != t.Here || e.steps > maxErrand) {
-		w.targets.miss(e.target, arrived)
+		if w.targets.miss(e.target, arrived) {
+			w.habits.lost = p.FirstArrival(e.target.State)
+		}
 	}
 	e.expect = nil
 }
@@ -180,7 +190,7 @@ func (w *worker) menu(p model.Place, offers []offer.Offer) menu {
 	m := menu{byClass: make(map[extend.ClassID][]offer.Offer, len(offers))}
 	add := func(o offer.Offer) (extend.ClassID, bool) {
 		id, usable := p.Class(o)
-		if usable {
+		if usable = usable && !w.targets.failing(id); usable {
 			if m.byClass[id] == nil {
 				m.offered = append(m.offered, extend.Offer{Class: id})
 			}

@@ -220,6 +220,59 @@ func TestForcedActionComesFirst(t *testing.T) {
 	}
 }
 
+func TestForcedActionThatCannotBeDoneIsDropped(t *testing.T) {
+	app := &memory.App{Screens: []memory.Screen{screen("/", to("other"), to("Continue"))}}
+	g, err := guide.New(guide.Settings{Actions: []guide.Custom{{Step: guide.Step{Text: "Continue"}, Forced: true}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	explore(t, newRun(t), configure(app, func(ctx context.Context, action ui.Action, d ui.Driver) (ui.Outcome, error) {
+		if pressing(action, "Continue") {
+			return ui.Outcome{Observation: &ui.Observation{}, Events: []ui.Event{{Kind: ui.Crash}}}, nil
+		}
+		return d.Do(ctx, action)
+	}, Config{Actions: 20, Guide: g}), StopActions)
+}
+
+func TestActionThatTakesTheAppDownIsGivenUp(t *testing.T) {
+	app, tries := &memory.App{Screens: []memory.Screen{screen("/", to("kill"), to("stay"))}}, 0
+	explore(t, newRun(t), configure(app, func(ctx context.Context, action ui.Action, d ui.Driver) (ui.Outcome, error) {
+		if pressing(action, "kill") {
+			tries++
+			return ui.Outcome{}, ui.ErrUnreachable
+		}
+		return d.Do(ctx, action)
+	}, Config{Actions: 20}), StopActions)
+	if tries != maxClassFailures {
+		t.Errorf("tried %d times", tries)
+	}
+}
+
+// The door opens only for a visitor who has just pressed the key, which no state shows.
+func TestRecordedPathIsReplayedWhenRoutesFail(t *testing.T) {
+	app := &memory.App{Screens: []memory.Screen{
+		screen("/", to("key", 1), to("door", 0)), screen("/", to("key", 1), to("door", 2)), screen("/", to("a", 0), to("b", 0), to("c", 0)),
+	}}
+	path := filepath.Join(t.TempDir(), "run.db")
+	first := configure(app, nil, Config{Actions: 2})
+	first.Legacy = &Legacy{scripts: []script{{cues: []cue{{action: restart.action}, {action: click("key")}, {action: click("door")}}}}}
+	explore(t, open(t, path, identity.Settings{}), first, StopActions)
+	run, doors := open(t, path, identity.Settings{}), 0
+	explore(t, run, configure(app, func(ctx context.Context, action ui.Action, d ui.Driver) (ui.Outcome, error) {
+		if pressing(action, "door") {
+			doors++
+		}
+		return d.Do(ctx, action)
+	}, Config{Actions: maxStateMisses + 3}), StopActions)
+	if left := run.Progress().Unvisited; left > 2 {
+		t.Errorf("%d actions are unvisited after %d tries of the door, want one behind it done", left, doors)
+	}
+}
+
+func click(label string) ui.Action {
+	return ui.Action{Verb: ui.Click, Target: &ui.Target{Locator: ui.Locator{Role: "button", Label: label}}}
+}
+
 func TestOutages(t *testing.T) {
 	failing := func(from, until int64, cause error) hook {
 		var calls atomic.Int64

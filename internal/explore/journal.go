@@ -261,6 +261,12 @@ func (j *journal) amend(a model.Amendment) {
 
 // propose offers rules to the store, and adopts whichever were there first.
 func (j *journal) propose(ctx context.Context, rules []identity.Rule) error {
+	if len(rules) == 0 {
+		return nil
+	}
+	// The follower must not apply some of them first: states would be numbered by chance.
+	j.mu.Lock()
+	defer j.mu.Unlock()
 	var winners []identity.Rule
 	for _, rule := range rules {
 		winner, err := j.store.Decide(ctx, store.Record{Kind: kindRule, Key: identity.Hash([]string{rule.Key()}), Body: encode(rule)})

@@ -106,7 +106,7 @@ func (w *worker) digest(ctx context.Context, step extend.Step, newState bool) er
 	if err := w.propose(ctx, rules); err != nil {
 		return err
 	}
-	if newState && !w.NoScreenshots {
+	if !w.NoScreenshots && (newState || w.newHalf()) {
 		// A state without its picture is no reason to stop.
 		if picture, err := w.driver.Screenshot(ctx, nil); err == nil {
 			w.addScreenshot(w.here.hash, picture)
@@ -120,6 +120,19 @@ func (w *worker) digest(ctx context.Context, step extend.Step, newState bool) er
 		step.Action = ui.Action{Verb: ui.Observe}
 	}
 	return w.watcher.Step(ctx, w.last.StepID, step)
+}
+
+// newHalf reports whether the worker is the first in a state since a rule split its screen.
+func (w *worker) newHalf() (first bool) {
+	if w.here.hash != "" {
+		w.model.At(w.here.hash, func(p model.Place) {
+			if p.Divided() {
+				_, seen := w.halves.LoadOrStore(p.State, true)
+				first = !seen
+			}
+		})
+	}
+	return first
 }
 
 // maxForced is how often in a row a forced action is done before it is taken not to work.
@@ -180,6 +193,9 @@ func (w *worker) noteCustom(s *sight) {
 		}
 	}
 	for _, a := range s.custom {
+		if slices.Contains(w.habits.unusable, a.Name) {
+			continue
+		}
 		if a.Forced && w.habits.forced[a.Name] < maxForced {
 			s.noted.Custom, s.noted.Forced = []string{a.Name}, true
 			return

@@ -19,7 +19,7 @@ import (
 // A recheck record says that the trace of an earlier run's finding was followed to its end.
 const kindRecheck = "recheck"
 
-// A script is a way through the app that an earlier run took. It begins with a Restart.
+// A script is a way through the app that was taken before. It begins with a Restart.
 type script struct {
 	// finding is the id of the one that it leads to, if any.
 	finding string
@@ -59,13 +59,33 @@ func (r *Run) Inherit(ctx context.Context, old *Run, findings []finding.Finding)
 		legacy.scripts = append(legacy.scripts, s)
 	}
 	for _, tour := range old.model.Tours() {
-		var s script
-		for _, past := range tour {
-			s.cues = append(s.cues, cue{past.Action, old.model.Variant(past.ID), past.To})
-		}
-		legacy.scripts = append(legacy.scripts, s)
+		legacy.scripts = append(legacy.scripts, scriptOf(old.model, tour))
 	}
 	return legacy, r.finish(ctx)
+}
+
+func scriptOf(m *model.Model, way []model.Past) (s script) {
+	for _, past := range way {
+		s.cues = append(s.cues, cue{past.Action, m.Variant(past.ID), past.To})
+	}
+	return s
+}
+
+// maxRecalled is the longest path that one state is worth, at about two seconds.
+const maxRecalled = 40
+
+// recallPath takes the path that first led to a state as the worker's script, once
+// routes there have failed. The state may need data that only those very steps
+// made, in an instance of the app that another worker has.
+func (w *worker) recallPath() {
+	if w.habits.lost == nil {
+		return
+	}
+	if trail := w.model.Trail(*w.habits.lost); len(trail) <= maxRecalled && w.retracing.cues == nil && w.SequenceActions == 0 {
+		w.retracing = retracing{script: scriptOf(w.model, trail)}
+		w.retracing.repeated = true
+	}
+	w.habits.lost = nil
 }
 
 // Rechecked returns the ids of the earlier run's findings whose traces this run followed.
@@ -111,7 +131,7 @@ type retracing struct {
 
 // retrace returns the next move of the legacy, if there is one to make now.
 func (w *worker) retrace() (move, bool) {
-	for r := &w.retracing; w.Legacy != nil; r.next, r.broken = r.next+1, true {
+	for r := &w.retracing; ; r.next, r.broken = r.next+1, true {
 		if w.reviewCue(); r.next >= len(r.cues) {
 			if w.endScript(); r.cues == nil {
 				break

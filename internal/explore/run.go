@@ -3,6 +3,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -100,6 +101,9 @@ type crew struct {
 	// budget counts the actions that have been started, and sequences the sequences.
 	budget, sequences atomic.Int64
 
+	// halves holds the states of split screens that have had their screenshot.
+	halves sync.Map
+
 	once   sync.Once
 	reason string
 }
@@ -113,6 +117,7 @@ func (s stop) Error() string { return string(s) }
 // and returns the reason. The log is flushed by then.
 func (r *Run) Explore(ctx context.Context, config Config) (string, error) {
 	c := &crew{Run: r, Config: config, experience: newExperience(), filler: input.NewFiller(config.Guide.Values())}
+	c.Legacy = cmp.Or(c.Legacy, &Legacy{})
 	r.adoptRecipes(c.filler)
 	group, working := errgroup.WithContext(ctx)
 	following, stopFollowing := context.WithCancel(ctx)

@@ -21,6 +21,10 @@ type targets struct {
 	// reach a state since a worker was last there.
 	misses      map[extend.Pair]int
 	stateMisses map[extend.StateID]int
+	// failures counts how often the driver has failed during each class, and replayed
+	// holds the states whose recorded path has been tried.
+	failures map[extend.ClassID]int
+	replayed map[extend.StateID]bool
 	// released holds the own leases that have ended since the store last listed them.
 	released map[string]bool
 }
@@ -29,6 +33,7 @@ func newTargets(st *store.Store) *targets {
 	return &targets{
 		store: st, own: map[string]int{}, foreign: map[string]bool{}, released: map[string]bool{},
 		misses: map[extend.Pair]int{}, stateMisses: map[extend.StateID]int{},
+		failures: map[extend.ClassID]int{}, replayed: map[extend.StateID]bool{},
 	}
 }
 
@@ -56,7 +61,7 @@ func (t *targets) taken(p extend.Pair, lease string, worker int) bool {
 const maxStateMisses = 2 * extend.MaxMisses
 
 func (t *targets) parkedLocked(p extend.Pair) bool {
-	return t.misses[p] >= extend.MaxMisses || t.stateMisses[p.State] >= maxStateMisses
+	return t.misses[p] >= extend.MaxMisses || t.stateMisses[p.State] >= maxStateMisses || t.failures[p.Class] >= maxClassFailures
 }
 
 func (t *targets) parked(p extend.Pair) bool {
@@ -94,13 +99,34 @@ func (t *targets) forget(lease string) {
 	t.released[lease] = true
 }
 
-// miss counts a failed attempt at a pair. Arrived says that its state was reached.
-func (t *targets) miss(p extend.Pair, arrived bool) {
+// maxClassFailures tells an action that takes the app or the browser down from one that met an outage.
+const maxClassFailures = 2
+
+func (t *targets) fail(class extend.ClassID) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.misses[p]++; !arrived {
-		t.stateMisses[p.State]++
+	t.failures[class]++
+}
+
+func (t *targets) failing(class extend.ClassID) bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.failures[class] >= maxClassFailures
+}
+
+// miss counts a failed attempt at a pair. Arrived says that its state was reached.
+// It reports, once for each state, that routes there have been given up.
+func (t *targets) miss(p extend.Pair, arrived bool) (givenUp bool) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.misses[p]++; arrived {
+		return false
 	}
+	t.stateMisses[p.State]++
+	if givenUp = t.parkedLocked(p) && !t.replayed[p.State]; givenUp {
+		t.replayed[p.State] = true
+	}
+	return givenUp
 }
 
 // arrive notes that a worker is in a state, and has these classes on offer.

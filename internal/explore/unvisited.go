@@ -69,7 +69,7 @@ func (w *worker) complete() (done bool) {
 		if here := p.StateOf(w.here.hash); here != extend.NoState {
 			search.Seed(route.Hop{To: here}, 1)
 		}
-		for id := range search.Fewest(p.Graph, route.Usable) {
+		for id := range search.Fewest(p.Graph, nil) {
 			for _, a := range p.Graph.State(id).Actions {
 				if a.Unvisited() && !p.Graph.Class(a.Class).Harmful && !w.targets.parked(extend.Pair{State: id, Class: a.Class}) {
 					return

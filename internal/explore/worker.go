@@ -105,7 +105,7 @@ func (w *worker) perform(ctx context.Context, m move) error {
 	}
 	switch {
 	case errors.Is(err, ui.ErrChanged):
-		w.errand.expect = nil
+		w.errand.expect, w.move.Again = nil, true
 		return w.correct(ctx, outcome)
 	case err != nil && !errors.Is(err, ui.ErrMissed):
 		return w.recover(ctx, m, err)
@@ -150,8 +150,8 @@ func (w *worker) recover(ctx context.Context, m move, cause error) error {
 	if w.steps == 0 {
 		return cause
 	}
-	if m.action.Verb != ui.Restart {
-		w.targets.miss(m.pair, true)
+	if m.pair.Class > extend.Jump {
+		w.targets.fail(m.pair.Class)
 	}
 	w.here = sight{}
 	w.abandon()

@@ -73,6 +73,9 @@ const priorJumps, priorJumpHits = 2, 1.6
 func arrive(s *step, n int) {
 	to := s.to.view.state
 	to.visits += n
+	if n > 0 && (to.first == nil || s.At < to.first.At && s.Worker != to.first.Worker) {
+		to.first = s
+	}
 	if s.Verb == ui.Restart {
 		to.starts += n
 	}

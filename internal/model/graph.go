@@ -50,6 +50,8 @@ type state struct {
 	// pairs runs parallel to Actions, and index finds a class in both.
 	pairs []pair
 	index map[extend.ClassID]int32
+	// first is the earliest step that has led here.
+	first *step
 	// entrance is the latest of its views' entrances.
 	entrance *observation
 	// visits counts arrivals, starts those by Restart, and addressed those by a

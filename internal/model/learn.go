@@ -155,7 +155,11 @@ func (m *Model) split(s *step) []identity.Rule {
 	}
 	from := s.from.view
 	at := extend.Pair{State: from.state.number, Class: id}
-	recent := append(m.evidence.recent[at], s)
+	recent := m.evidence.recent[at]
+	// A step that was amended is learned from again, and is still one sighting.
+	if !slices.Contains(recent, s) {
+		recent = append(recent, s)
+	}
 	recent = recent[max(0, len(recent)-maxRecent):]
 	m.evidence.recent[at] = recent
 	generation := m.rules.Splits(from.screen.ID)

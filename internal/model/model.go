@@ -121,6 +121,8 @@ func (m *Model) AddRules(rules ...identity.Rule) {
 	if len(rules) == 0 {
 		return
 	}
+	// Evidence is kept by route, and a rule may change routes.
+	clear(m.evidence.checked)
 	m.graph.clear()
 	for _, v := range m.views.all {
 		v.refs = 0

@@ -34,6 +34,17 @@ func (p Place) StateOf(hash string) extend.StateID {
 // Screen returns the id of the observation's screen.
 func (p Place) Screen() string { return p.obs.view.screen.ID }
 
+// Divided reports whether a rule has split the observation's screen.
+func (p Place) Divided() bool { return p.model.rules.Splits(p.Screen()) > 0 }
+
+// FirstArrival returns the step that first led to a state, or nil.
+func (p Place) FirstArrival(id extend.StateID) *StepID {
+	if first := p.model.graph.states[id].first; first != nil {
+		return &first.StepID
+	}
+	return nil
+}
+
 // Class returns the class of one of the observation's offers, and whether it is
 // worth choosing: it has neither proved harmful nor been missed time and again.
 func (p Place) Class(o offer.Offer) (extend.ClassID, bool) {

@@ -102,14 +102,14 @@ func Outcomes(a *extend.Action) iter.Seq2[extend.StateID, float32] {
 const minChance = 0.1
 
 // Usable reports whether an outcome of an action can be part of a route.
-func Usable(_ extend.StateID, a *extend.Action, chance float32) bool {
-	return chance >= minChance && a.Usable()
+func Usable(g extend.Graph, a *extend.Action, chance float32) bool {
+	return chance >= minChance && a.Usable() && !g.Class(a.Class).Harmful
 }
 
 // Fewest yields the states that the seeds lead to, by rising number of hops. It
-// takes only the outcomes that usable accepts. Seeds must cost 1. Once it has
+// takes no pair that avoid, if it is not nil, rejects. Seeds must cost 1. Once it has
 // ended, the search may go on from new seeds.
-func (s *Search) Fewest(g extend.Graph, usable func(extend.StateID, *extend.Action, float32) bool) iter.Seq[extend.StateID] {
+func (s *Search) Fewest(g extend.Graph, avoid func(extend.Pair) bool) iter.Seq[extend.StateID] {
 	return func(yield func(extend.StateID) bool) {
 		for _, state := range s.queue {
 			if !yield(state) {
@@ -121,10 +121,11 @@ func (s *Search) Fewest(g extend.Graph, usable func(extend.StateID, *extend.Acti
 			actions, cost := g.State(from).Actions, s.nodes[from].cost+1
 			for i := range actions {
 				for to, chance := range Outcomes(&actions[i]) {
-					if s.Reached(to) || !usable(from, &actions[i], chance) {
+					via := extend.Pair{State: from, Class: actions[i].Class}
+					if s.Reached(to) || !Usable(g, &actions[i], chance) || avoid != nil && avoid(via) {
 						continue
 					}
-					s.improve(Hop{extend.Pair{State: from, Class: actions[i].Class}, to}, cost)
+					s.improve(Hop{via, to}, cost)
 					if !yield(to) {
 						return
 					}

@@ -163,11 +163,11 @@ func (s *survey) hops(from extend.StateID, a *extend.Action, c *extend.Class, di
 	if c.Destructive {
 		seconds /= destructiveFactor
 	}
-	if a.Tries == 0 && c.Predicted >= 0 {
+	if a.Tries == 0 && c.Predicted >= 0 && route.Usable(s.turn.Graph, a, 1) {
 		add(route.Hop{Pair: at, To: c.Predicted}, distance+seconds*predictedDiscount)
 	}
 	for to, chance := range route.Outcomes(a) {
-		if route.Usable(from, a, chance) {
+		if route.Usable(s.turn.Graph, a, chance) {
 			add(route.Hop{Pair: at, To: to}, distance+seconds/chance)
 		}
 	}

@@ -5,13 +5,15 @@ import "github.com/rummage-test/rummage/extend"
 // newFirst prefers the actions that the previous state did not offer, so that a
 // menu that has just opened gets used. It needs no state identity.
 type newFirst struct {
-	countExecutions bool
-	previous        map[extend.ClassID]bool
+	countExecutions   bool
+	previous, current map[extend.ClassID]bool
 }
 
 func (n *newFirst) Next(t *extend.Turn) extend.Choice {
 	if t.Last.Class == extend.Restart {
 		n.previous = nil
+	} else if !t.Last.Again {
+		n.previous = n.current
 	}
 	choice := best(t, func(class extend.ClassID) (score float64) {
 		if !n.previous[class] {
@@ -22,9 +24,9 @@ func (n *newFirst) Next(t *extend.Turn) extend.Choice {
 		}
 		return score
 	})
-	n.previous = make(map[extend.ClassID]bool, len(t.Offered))
+	n.current = make(map[extend.ClassID]bool, len(t.Offered))
 	for _, o := range t.Offered {
-		n.previous[o.Class] = true
+		n.current[o.Class] = true
 	}
 	return choice
 }

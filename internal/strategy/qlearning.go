@@ -49,7 +49,7 @@ func (l qlearning) Next(t *extend.Turn) extend.Choice {
 		}
 		return l.maxReward
 	}
-	if t.Last.Class != extend.Restart {
+	if t.Last.Class != extend.Restart && !t.Last.Again {
 		var next float64
 		for _, o := range t.Offered {
 			next = max(next, here(o.Class))

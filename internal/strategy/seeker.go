@@ -87,21 +87,19 @@ func pick(t *extend.Turn, id extend.StateID, offered bool, wanted goal) (extend.
 // here, then those that need a Restart. Of several shortest ways, each first
 // step is as likely as the others.
 func (s *seeker) states(t *extend.Turn) iter.Seq[extend.StateID] {
-	usable := func(from extend.StateID, a *extend.Action, chance float32) bool {
-		return route.Usable(from, a, chance) && (s.avoid == nil || !s.avoid(extend.Pair{State: from, Class: a.Class}))
-	}
 	return func(yield func(extend.StateID) bool) {
 		s.search.Reset(t.Graph)
 		s.search.Origin(t.Here)
 		actions := t.Graph.State(t.Here).Actions
 		for _, i := range t.Rand.Perm(len(actions)) {
 			for to, chance := range route.Outcomes(&actions[i]) {
-				if usable(t.Here, &actions[i], chance) && t.Offers(actions[i].Class) {
-					s.search.Seed(route.Hop{Pair: extend.Pair{State: t.Here, Class: actions[i].Class}, To: to}, 1)
+				via := extend.Pair{State: t.Here, Class: actions[i].Class}
+				if route.Usable(t.Graph, &actions[i], chance) && (s.avoid == nil || !s.avoid(via)) && t.Offers(via.Class) {
+					s.search.Seed(route.Hop{Pair: via, To: to}, 1)
 				}
 			}
 		}
-		for id := range s.search.Fewest(t.Graph, usable) {
+		for id := range s.search.Fewest(t.Graph, s.avoid) {
 			if !yield(id) {
 				return
 			}
@@ -109,6 +107,6 @@ func (s *seeker) states(t *extend.Turn) iter.Seq[extend.StateID] {
 		if !s.search.Reached(t.Start) {
 			s.search.Seed(route.Hop{Pair: extend.Pair{State: t.Here, Class: extend.Restart}, To: t.Start}, 1)
 		}
-		s.search.Fewest(t.Graph, usable)(yield)
+		s.search.Fewest(t.Graph, s.avoid)(yield)
 	}
 }

@@ -40,7 +40,7 @@ const (
 func (w *worth) note(t *extend.Turn) {
 	c := t.Graph.Class(t.Last.Class)
 	w.flowing = !t.Last.Missed && !t.Last.Rejected && t.Here != t.Last.State && (c.Verb == ui.Submit || t.Last.Wrote)
-	if (t.Last.Wrote || t.Last.Counted) && c.Tries == 1 {
+	if (t.Last.Wrote || t.Last.Counted) && c.Tries == 1 && !t.Last.Again {
 		w.changes++
 	}
 	if c.Link {
@@ -133,7 +133,9 @@ func formPromise(variant string) float32 {
 	switch {
 	case variant == input.Valid:
 		return 1.3
-	case variant == input.Empty || strings.HasPrefix(variant, input.Valid):
+	case variant == input.Empty:
+		return 1.1
+	case strings.HasPrefix(variant, input.Valid):
 		return 0.7
 	}
 	return 0.4
