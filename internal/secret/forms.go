@@ -113,19 +113,24 @@ func isPartOfName(text string, s span) bool {
 // Escapes nest: a URL in a URL's query, inside JSON.
 const escapeDepth = 3
 
-// replace masks the secrets in text. Encoders disagree on which characters they
-// escape, so it searches the unescaped text and maps the places back.
+// replace masks the secrets in text.
 func (x *index) replace(text string) string {
 	if x.byKey == nil {
 		return text
 	}
-	found := x.find(text)
+	return maskLayers(text, x.find)
+}
+
+// maskLayers masks what find finds. Encoders disagree on which characters they
+// escape, so it searches the unescaped text too and maps the places back.
+func maskLayers(text string, find func(string) []span) string {
+	found := find(text)
 	plain, origin := text, []int(nil)
 	for range escapeDepth {
 		if plain, origin = unescape(plain, origin); origin == nil {
 			break
 		}
-		for _, s := range x.find(plain) {
+		for _, s := range find(plain) {
 			found = append(found, span{origin[s.start], origin[s.end]})
 		}
 	}

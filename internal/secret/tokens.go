@@ -5,11 +5,13 @@ import (
 	"strings"
 )
 
-const tokenNames = `token|secret|passw(?:or)?d|pwd|api[_-]?key|access[_-]?key|signature|credential|sess(?:ion)?[_-]?id|jwt|authorization`
+const tokenNames = `token|secret|passw(?:or)?d|_pass|pwd|(?:api|access|secret|private)[_-]?key|signature|credential|sess(?:ion)?[_-]?id|jwt|authorization`
 
 var (
 	// Parameters whose name says that they are secret, and those that are when the value is long.
-	namedParameter = regexp.MustCompile(`(?i)((?:^|[?&#;])[\w.\[\]-]*(?:` + tokenNames + `)\]?=)[^&#\s"'<>]+`)
+	namedParameter = regexp.MustCompile(`(?i)((?:^|[?&#;\s"'(])[\w.\[\]-]*(?:` + tokenNames + `)\]?=)[^&#\s"'<>]+`)
+	// A quote before a comma or the like ends a JSON string, and begins no value.
+	quotedVariable = regexp.MustCompile(`(?i)((?:^|[\s"'])[\w.-]*(?:` + tokenNames + `)=(?:'\\''|\\?["']))[^"',:}\]\s\\](?:[^"'\\\n]|\\[^"'])*`)
 	longParameter  = regexp.MustCompile(`(?i)([?&#;](?:code|key|sig|sid|auth|ticket|session|state|nonce|otp|csrf|sectok)=)[\w.~%+/=-]{16,}`)
 	namedMember    = regexp.MustCompile(`(?i)("[\w-]*(?:` + tokenNames + `)"\s*:\s*")(?:[^"\\]|\\.)+`)
 	userInfo       = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`)
@@ -18,17 +20,18 @@ var (
 )
 
 // Every label of every observation passes here, so a cheap test guards each pattern.
+// The token is the match without its first group before it and its second after it.
 var tokenPatterns = []struct {
 	likely  func(string) bool
 	pattern *regexp.Regexp
-	with    string
 }{
-	{hasTokenParameter, namedParameter, "${1}" + Mask},
-	{hasTokenParameter, longParameter, "${1}" + Mask},
-	{containing(`":`), namedMember, "${1}" + Mask},
-	{func(s string) bool { return strings.Contains(s, "@") && strings.Contains(s, "://") }, userInfo, "${1}" + Mask + "${2}"},
-	{containing("eyJ"), webToken, Mask},
-	{containing("Bearer "), bearer, "${1}" + Mask},
+	{hasTokenParameter, namedParameter},
+	{hasTokenParameter, quotedVariable},
+	{hasTokenParameter, longParameter},
+	{containing(`":`), namedMember},
+	{func(s string) bool { return strings.Contains(s, "@") && strings.Contains(s, "://") }, userInfo},
+	{containing("eyJ"), webToken},
+	{containing("Bearer "), bearer},
 }
 
 func containing(part string) func(string) bool {
@@ -45,7 +48,7 @@ func hasTokenParameter(s string) bool {
 		}
 		name = strings.TrimSuffix(name, "]")
 		switch strings.ToLower(name[max(0, len(name)-3):]) {
-		case "ken", "ret", "ord", "swd", "pwd", "key", "ure", "ial", "sid", "nid", "_id", "-id", "jwt",
+		case "ken", "ret", "ord", "swd", "ass", "pwd", "key", "ure", "ial", "sid", "nid", "_id", "-id", "jwt",
 			"ode", "sig", "uth", "ket", "ate", "nce", "otp", "srf", "tok":
 			return true
 		case "ion":
@@ -57,13 +60,24 @@ func hasTokenParameter(s string) bool {
 	}
 }
 
-func redactTokens(text string) string {
+// findTokens returns where tokens stand in text.
+func findTokens(text string) (found []span) {
 	for _, t := range tokenPatterns {
-		if t.likely(text) {
-			text = t.pattern.ReplaceAllString(text, t.with)
+		if !t.likely(text) {
+			continue
+		}
+		for _, match := range t.pattern.FindAllStringSubmatchIndex(text, -1) {
+			token := span{match[0], match[1]}
+			if t.pattern.NumSubexp() > 0 {
+				token.start = match[3]
+			}
+			if t.pattern.NumSubexp() > 1 {
+				token.end = match[4]
+			}
+			found = append(found, token)
 		}
 	}
-	return text
+	return found
 }
 
 // LooksRandom reports whether a value, such as a cookie's, is likely a token and

@@ -106,5 +106,5 @@ func (v *Vault) Redact(text string) string {
 		text = v.forms.replace(text)
 		v.mu.RUnlock()
 	}
-	return redactTokens(text)
+	return maskLayers(text, findTokens)
 }

@@ -53,16 +53,21 @@ func TestRedact(t *testing.T) {
 	v.Hide("act")
 	v.Hide("")
 	for text, want := range map[string]string{
-		"cut at correct-Ho…":                          "cut at [redacted]…",
-		"that is correct":                             "that is correct",
-		"word=admin, /admin/users, sysadmin":          "word=[redacted], /admin/users, sysadmin",
-		"/cb?access_token=abc&page=2":                 "/cb?access_token=[redacted]&page=2",
-		"/cb#id_token=abc":                            "/cb#id_token=[redacted]",
-		"/a?code=DE&b=1&code=0123456789abcdefg":       "/a?code=DE&b=1&code=[redacted]",
-		"/a;jsessionid=9?action=edit":                 "/a;jsessionid=[redacted]",
-		`{"refreshToken": "a\"b", "name": "Ada"}`:     `{"refreshToken": "[redacted]", "name": "Ada"}`,
-		"postgres://ada:pw@db/x":                      "postgres://ada:[redacted]@db/x",
-		"sent eyJhbGciOiJub25lIn0.eyJzdWIiOjF9.c2ln.": "sent [redacted].",
+		"cut at correct-Ho…":                                   "cut at [redacted]…",
+		"that is correct":                                      "that is correct",
+		"word=admin, /admin/users, sysadmin":                   "word=[redacted], /admin/users, sysadmin",
+		"/cb?access_token=abc&page=2":                          "/cb?access_token=[redacted]&page=2",
+		"/cb#id_token=abc":                                     "/cb#id_token=[redacted]",
+		"/a?code=DE&b=1&code=0123456789abcdefg":                "/a?code=DE&b=1&code=[redacted]",
+		"/a;jsessionid=9?action=edit":                          "/a;jsessionid=[redacted]",
+		`{"refreshToken": "a\"b", "name": "Ada"}`:              `{"refreshToken": "[redacted]", "name": "Ada"}`,
+		"/in?next=%2Freset%3Ftoken%3Dabc123&a=1":               "/in?next=%2Freset%3Ftoken%3D[redacted]&a=1",
+		`{"to":"/r?a=1\u0026token=abc123","b":1}`:              `{"to":"/r?a=1\u0026token=[redacted]","b":1}`,
+		`{"a":"no token=","b":1}`:                              `{"a":"no token=","b":1}`,
+		"PORT=3000 DB_PASSWORD=hunter2 npm start":              "PORT=3000 DB_PASSWORD=[redacted] npm start",
+		`--start 'DB_PASS=a1 SECRET_KEY="b 2" app --token=c3'`: `--start 'DB_PASS=[redacted] SECRET_KEY="[redacted]" app --token=[redacted]'`,
+		"postgres://ada:pw@db/x":                               "postgres://ada:[redacted]@db/x",
+		"sent eyJhbGciOiJub25lIn0.eyJzdWIiOjF9.c2ln.":          "sent [redacted].",
 	} {
 		if got := v.Redact(text); got != want || v.Redact(got) != got {
 			t.Errorf("Redact(%q) = %q and then %q, want %q", text, got, v.Redact(got), want)
