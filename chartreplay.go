@@ -7,7 +7,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
+	"github.com/rummage-test/rummage/internal/app"
+	"github.com/rummage-test/rummage/internal/chart/browse"
 	"github.com/rummage-test/rummage/internal/hint"
 )
 
@@ -33,6 +36,9 @@ func (s *stage) origin(c ChartOptions) map[string]string {
 	origin := map[string]string{originChart: portable(c.File), originBindings: portable(s.play.Bindings.Path)}
 	if c.Machine+c.From != "" {
 		origin[originMachine], origin[originFrom] = c.Machine, c.From
+	}
+	if s.protocol == browse.Protocol && s.options.Login.Configured() {
+		origin[originLogin] = "needed"
 	}
 	return origin
 }
@@ -63,9 +69,10 @@ func (r *Replayer) openChart(ctx context.Context, trace *Trace) error {
 
 func (r *Replayer) stageFor(trace *Trace) (*stage, error) {
 	o, origin := r.options, trace.Origin
+	named := cmp.Or(r.Target, o.targetLike(trace.Target))
 	c := ChartOptions{
 		File: filepath.FromSlash(origin[originChart]), Bindings: filepath.FromSlash(origin[originBindings]), Machine: origin[originMachine], From: origin[originFrom],
-		Target: cmp.Or(r.Target, trace.Target), Protocols: r.Protocols,
+		Target: cmp.Or(named, trace.Target), Protocols: r.Protocols,
 	}
 	p, err := c.load()
 	if errors.Is(err, os.ErrNotExist) {
@@ -74,9 +81,21 @@ func (r *Replayer) stageFor(trace *Trace) (*stage, error) {
 		return nil, err
 	}
 	// A trace is a file that anybody may have written, so it decides nothing about where secrets go.
-	own := cmp.Or(p.Bindings.Target, o.Target)
-	if r.Target == "" && c.Target != own && (len(p.Bindings.Secrets) > 0 || o.Login.Configured()) {
-		return nil, hint.Add(fmt.Errorf("credentials are not sent to an address that comes from a trace (%s)", trace.Target), "Name the app with --target URL.")
+	// It also names the bindings, whose target therefore gets only their own secrets.
+	if named == "" && (o.Login.Configured() || len(o.Secrets) > 0 || len(p.Bindings.Secrets) > 0 && c.Target != app.Complete(p.Bindings.Target)) {
+		return nil, unnamedTarget(trace)
 	}
 	return prepareStage(o, c, p)
+}
+
+// targetLike returns the options' target, unless it speaks another protocol than recorded.
+func (o *Options) targetLike(recorded string) string {
+	protocol := func(target string) string {
+		scheme, _, _ := strings.Cut(strings.ToLower(app.Complete(target)), "://")
+		return cmp.Or(map[string]string{"https": "http", "wss": "ws", "tls": "tcp"}[scheme], scheme)
+	}
+	if targets := o.targets(); len(targets) > 0 && !o.isDesktop() && protocol(targets[0]) == protocol(recorded) {
+		return targets[0]
+	}
+	return ""
 }

@@ -28,8 +28,8 @@ func ReadTrace(file string) (*Trace, error) { return finding.ReadTrace(file) }
 // A Replayer follows traces. It starts what they need when the first one does,
 // and must be closed.
 type Replayer struct {
-	// Target, if set, is the app for every trace. The trace of a walk, whose app may
-	// speak any protocol, is moved only by this and not by the options' target.
+	// Target, if set, is the app for every trace. The options' target moves the
+	// trace of a walk only if it is of the protocol that the walk spoke.
 	Target string
 	// Protocols are the players that the traces of walks need, as in ChartOptions.
 	Protocols map[string]extend.Dial
@@ -56,7 +56,10 @@ func (r *Replayer) Replay(ctx context.Context, trace *Trace, onStep func(i int))
 		return nil, err
 	}
 	result, err := r.lab.Replay(ctx, trace, onStep)
-	if err == nil && result.Diverged != nil && trace.Origin[originLogin] != "" && !r.options.Login.Configured() {
+	if err == nil && !result.Hit && trace.Origin[originLogin] != "" && !r.options.Login.Configured() {
+		if result.Diverged == nil {
+			result.Diverged = &repro.Divergence{Reason: "no fault showed without a login"}
+		}
 		result.Diverged.Reason += "; the trace was recorded while logged in, so pass --target with --user, --cookie or --session"
 	}
 	return result, r.redact(err)
@@ -158,15 +161,20 @@ func (r *Replayer) optionsFor(trace *Trace) (Options, error) {
 	if len(o.targets()) > 0 {
 		return o, nil
 	}
-	const remedy = "Name the app with --target URL, or with `target:` in rummage.yaml."
 	switch {
 	case app.IsDesktop(trace.Target):
 		return o, unnamedCommand("a trace", trace.Target)
 	case o.Login.Configured() || len(o.Secrets) > 0:
-		return o, hint.Add(fmt.Errorf("credentials are not sent to an address that comes from a trace (%s)", trace.Target), remedy)
+		return o, unnamedTarget(trace)
 	case trace.Target == "" || strings.Contains(trace.Target, secret.Mask) || strings.Contains(trace.Target, app.PortPlaceholder) && o.Start == "":
-		return o, hint.Add(errors.New("the trace does not hold the app's whole address"), remedy)
+		return o, hint.Add(errors.New("the trace does not hold the app's whole address"), nameTheApp)
 	}
 	o.Target = trace.Target
 	return o, nil
+}
+
+const nameTheApp = "Name the app with --target URL, or with `target:` in rummage.yaml."
+
+func unnamedTarget(trace *Trace) error {
+	return hint.Add(fmt.Errorf("credentials are not sent to an address that comes from a trace (%s)", trace.Target), nameTheApp)
 }

@@ -3,6 +3,7 @@
 package repro
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/audit"
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/oracle"
@@ -38,13 +40,16 @@ type Result struct {
 
 // A Divergence says where and why a replay left its trace.
 type Divergence struct {
-	// Step counts from 1.
+	// Step counts from 1, and is 0 if no one step is the cause.
 	Step   int
 	Action string
 	Reason string
 }
 
 func (d *Divergence) String() string {
+	if d.Step == 0 {
+		return d.Reason
+	}
 	return fmt.Sprintf("cannot follow step %d (%s): %s", d.Step, d.Action, d.Reason)
 }
 
@@ -227,21 +232,33 @@ func (r *replay) linger(ctx context.Context) error {
 		r.Hit = r.last.Busy
 		return nil
 	}
-	if i := slices.IndexFunc(r.last.Events, blockedWrite); i >= 0 && !r.Hit && len(r.Steps) > 0 {
-		x := r.last.Events[i].Exchange
-		r.Diverged = &Divergence{r.trace.Len(), finding.Say(r.Steps[len(r.Steps)-1].Action), "Rummage blocked " + x.Method + " " + x.URL + ": " + r.last.Events[i].Message}
-		return nil
-	}
+	blocked := r.blockedWrite()
 	for deadline := time.Now().Add(patience); !r.Hit && !r.ended() && (r.patient || r.trace.Fault.Late) && time.Now().Before(deadline); {
 		if err := r.wait(ctx); err != nil {
 			return err
 		}
+		blocked = cmp.Or(blocked, r.blockedWrite())
+	}
+	if blocked != "" && !r.Hit && len(r.Steps) > 0 {
+		r.Diverged = &Divergence{r.trace.Len(), finding.Say(r.Steps[len(r.Steps)-1].Action), blocked}
 	}
 	return nil
 }
 
-func blockedWrite(e ui.Event) bool {
-	return e.Kind == ui.Blocked && !e.Foreign && e.Exchange != nil && e.Exchange.Writes()
+// blockedWrite describes a write of the last outcome that never reached the app, if
+// there is one. In a loose replay, whose --allow may not be the recording run's,
+// another host may be the app's too.
+func (r *replay) blockedWrite() string {
+	for _, e := range r.last.Events {
+		x := e.Exchange
+		if e.Kind != ui.Blocked || x == nil || !x.Writes() {
+			continue
+		}
+		if !e.Foreign || r.loose && (x.Resource == "api" || x.Resource == "document") && !audit.IsTracker(x.URL) {
+			return "Rummage blocked " + x.Method + " " + x.URL + ": " + e.Message
+		}
+	}
+	return ""
 }
 
 func (r *replay) snap(ctx context.Context, outline *ui.Target) {

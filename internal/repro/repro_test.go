@@ -370,3 +370,30 @@ func TestReplay(t *testing.T) {
 		}
 	}
 }
+
+// A walled client has a write to another host blocked at each click.
+type walled struct {
+	*client
+	address string
+}
+
+func (w walled) Do(ctx context.Context, a ui.Action) (ui.Outcome, error) {
+	out, err := w.client.Do(ctx, a)
+	if a.Verb == ui.Click {
+		out.Events = append(out.Events, ui.Event{Kind: ui.Blocked, Foreign: true, Message: "--allow api.test permits it", Exchange: &ui.Exchange{Method: "POST", URL: w.address, Resource: "api"}})
+	}
+	return out, err
+}
+
+func TestABlockedWriteIsNoFix(t *testing.T) {
+	for address, lost := range map[string]bool{"https://api.test/orders": true, "https://api.test/collect": false} {
+		s := new(server)
+		lab := s.lab(false)
+		lab.Stock = func(context.Context) (ui.Driver, error) { return walled{&client{server: s}, address}, nil }
+		result, err := lab.Replay(t.Context(), traceTo("refused", steps("Idle")), nil)
+		must(t, err)
+		if d := result.Diverged; lost != (d != nil) || lost && !strings.Contains(d.Reason, "--allow api.test") {
+			t.Errorf("%s: diverged %v", address, d)
+		}
+	}
+}
