@@ -91,6 +91,9 @@ func (e *exploration) join(ctx context.Context) (err error) {
 	if err := stored.Join(ctx, e.store, e.Target(), o.Identity); err != nil {
 		return err
 	}
+	if err := e.dir.Mark(e.store); err != nil {
+		return err
+	}
 	// Replays start from the reset data, so the run must too.
 	if err := e.resetOnce(ctx, "start"); err != nil {
 		return err

@@ -61,6 +61,7 @@ func (e *exploration) conclude(ctx context.Context, reason string, failure error
 		s.Problems = e.problems(s)
 		failure = s.Err()
 	}
+	s.StoreProblems(e.store)
 	written := e.collector.Write(ctx, e.dir.Path, o.Policy, e.redact(failure))
 	written = cmp.Or(written, playwright.Save(e.dir.Path, e.collector.Findings()))
 	written = cmp.Or(written, e.store.Flush(ctx), s.AddCoverage(ctx, e.store, e.dir.Path))

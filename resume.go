@@ -31,9 +31,11 @@ func findResumed(ctx context.Context, o *Options) (dir *outdir.Dir, err error) {
 		return nil, err
 	}
 	if o.Store != "" {
-		o.Run = run.Store.Run()
+		if o.Run = run.Store.Run(); dir != nil {
+			err = dir.Check(run.Store)
+		}
 	}
-	if err := run.Store.Close(); err != nil || len(o.targets()) > 0 {
+	if err := errors.Join(err, run.Store.Close()); err != nil || len(o.targets()) > 0 {
 		return dir, err
 	}
 	if app.IsDesktop(run.Target) {

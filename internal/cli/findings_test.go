@@ -123,3 +123,35 @@ func TestTracesThatCannotRun(t *testing.T) {
 	expectRun(t, exitFailed, "--as needs one of", "export", dir, "--as", "cypress")
 	expectRun(t, exitFailed, "holds no run", "baseline", dir)
 }
+
+func TestRunsInASharedStore(t *testing.T) {
+	app, dir := new(counterApp), t.TempDir()
+	app.fixed.Store(true)
+	server := httptest.NewServer(app)
+	defer server.Close()
+	db, a := filepath.Join(dir, "shared.db"), filepath.Join(dir, "a")
+	config := filepath.Join(dir, "require.yaml")
+	if err := os.WriteFile(config, []byte("require: [/nowhere]\n"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	explore := func(more ...string) []string {
+		return append([]string{"explore", server.URL, "--offline", "--workers", "1", "--actions", "2", "--store", db}, more...)
+	}
+	expectRun(t, exitFailed, "/nowhere", explore("--run", "a", "--out", a, "--config", config)...)
+	expectRun(t, exitFailed, "/nowhere", "report", "--store", db, "--run", "a", "--out", filepath.Join(dir, "untested"))
+	expectRun(t, exitClean, "", explore("--run", "b", "--out", filepath.Join(dir, "b"))...)
+	expectRun(t, exitFailed, `not the folder of the run "b"`, explore("--resume", "--run", "b", "--out", a)...)
+	expectRun(t, exitClean, "", explore("--resume", "--run", "a", "--out", a)...)
+	expectRun(t, exitClean, "", "report", "--store", db, "--run", "a", "--out", filepath.Join(dir, "tested"))
+}
+
+func TestAReplayWithoutTheLoginIsNoFix(t *testing.T) {
+	server := httptest.NewServer(new(counterApp))
+	defer server.Close()
+	trace := finding.Trace{Format: finding.TraceFormat, Target: server.URL, Origin: map[string]string{"login": "needed"}, Fault: finding.Expected{Oracle: "http", Signature: "s"}}
+	file := filepath.Join(t.TempDir(), "trace.json")
+	if err := trace.With(nil).Save(file); err != nil {
+		t.Fatal(err)
+	}
+	expectRun(t, exitFailed, "recorded while logged in", "replay", file, "--offline")
+}

@@ -178,6 +178,9 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 		if err != nil {
 			return err
 		}
+		if err := created.Mark(r.Store); err != nil {
+			return err
+		}
 		dir = created.Path
 	}
 	s := report.Summarize(r.Target, r.run, r.findings.Findings(), r.policy, dir)
@@ -186,7 +189,9 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 	s.ReplayFlags = own.ReplayFlags
 	if own.Format != 0 {
 		s.Actions = own.Actions
-	} else if s.Actions == 0 {
+	} else if problems, err := report.StoredProblems(ctx, r.Store); err != nil {
+		return err
+	} else if s.Problems = problems; s.Actions == 0 && len(problems) == 0 {
 		s.Problems = []string{"the run has taken no action"}
 	}
 	if err := s.AddWalks(ctx, r.Store); err != nil {

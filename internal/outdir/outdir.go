@@ -13,6 +13,8 @@ import (
 	"github.com/rummage-test/rummage/internal/coverage"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/store"
+	"github.com/rummage-test/rummage/internal/textfile"
 )
 
 const (
@@ -21,6 +23,7 @@ const (
 	// StoreFile is the run's store, unless that is elsewhere.
 	StoreFile = "run.db"
 	// marker is made first and exclusively, so of two runs only one gets a folder.
+	// It then names the run.
 	marker = ".rummage"
 )
 
@@ -103,9 +106,9 @@ func Find(path string) (*Dir, error) {
 	}
 	stores, _ := filepath.Glob(filepath.Join(Parent, "*", StoreFile)) // The pattern is well formed.
 	var latest time.Time
-	for _, store := range stores {
-		if info, err := os.Stat(store); err == nil && !info.ModTime().Before(latest) {
-			path, latest = filepath.Dir(store), info.ModTime()
+	for _, file := range stores {
+		if info, err := os.Stat(file); err == nil && !info.ModTime().Before(latest) {
+			path, latest = filepath.Dir(file), info.ModTime()
 		}
 	}
 	if path == "" {
@@ -136,4 +139,39 @@ func Existing(path string) *Dir {
 		return nil
 	}
 	return &Dir{Path: path}
+}
+
+// A marker holds a line with a run's name and a path.
+const maxMarker = 1 << 16
+
+// signature names a run, without the store's password. A store inside the folder
+// is named from there, so that the folder can be moved.
+func (d *Dir) signature(st *store.Store) string {
+	location := st.String()
+	if !strings.HasPrefix(location, "postgres://") {
+		folder, _ := filepath.Abs(d.Path)
+		location, _ = filepath.Abs(location)
+		if inside, err := filepath.Rel(folder, location); err == nil && filepath.IsLocal(inside) {
+			location = inside
+		}
+	}
+	return fmt.Sprintf("format 1: run %q in %q\n", st.Run(), location)
+}
+
+// Mark records which run the folder belongs to.
+func (d *Dir) Mark(st *store.Store) error {
+	if err := os.WriteFile(filepath.Join(d.Path, marker), []byte(d.signature(st)), 0o666); err != nil {
+		return Unwritable(d.Path, err)
+	}
+	return nil
+}
+
+// Check refuses a folder that is not marked as the run's.
+func (d *Dir) Check(st *store.Store) error {
+	marked, err := textfile.Read(filepath.Join(d.Path, marker), maxMarker)
+	if err != nil || string(marked) == d.signature(st) {
+		return err
+	}
+	return hint.Add(fmt.Errorf("%s is not the folder of the run %q in %s", d.Path, st.Run(), st),
+		"Choose another --out, or pass the --store and --run that %s names.", filepath.Join(d.Path, marker))
 }
