@@ -37,9 +37,17 @@ func growthSuite(ctx context.Context, b *bench) error {
 		apps, truths[app.Name] = append(apps, subject.FromHandler(app.Name, app.New)), app.Screens
 	}
 	rows, errs := make([][]any, len(apps)), make([]error, len(apps))
+	copies := make([]*subject.Copy, len(apps))
+	for i, app := range apps {
+		var err error
+		if copies[i], err = app.Start(ctx); err != nil {
+			return err
+		}
+		defer copies[i].Close()
+	}
 	var group sync.WaitGroup
 	for i, app := range apps {
-		group.Go(func() { rows[i], errs[i] = b.grow(ctx, app, truths[app.Name]) })
+		group.Go(func() { rows[i], errs[i] = b.grow(ctx, app.Name, copies[i], truths[app.Name]) })
 	}
 	group.Wait()
 	t := newTable("States after each fifth of the run, with four workers", "app", "1/5", "2/5", "3/5", "4/5", "5/5", "actions", "true screens", "found", "ratio", "merged")
@@ -51,15 +59,10 @@ func growthSuite(ctx context.Context, b *bench) error {
 }
 
 // grow explores one copy of an app in five parts, each resuming the one before.
-func (b *bench) grow(ctx context.Context, app subject.Subject, screens int) ([]any, error) {
+func (b *bench) grow(ctx context.Context, name string, fresh *subject.Copy, screens int) ([]any, error) {
 	const parts = 5
-	row := []any{app.Name}
-	fresh, err := app.Start(ctx)
-	if err != nil {
-		return row, err
-	}
-	defer fresh.Close()
-	job := tool.Job{App: fresh, Time: b.time / parts, Seed: b.seeds[0], Dir: filepath.Join(b.out, app.Name)}
+	row := []any{name}
+	job := tool.Job{App: fresh, Time: b.time / parts, Seed: b.seeds[0], Dir: filepath.Join(b.out, name)}
 	if err := os.Mkdir(job.Dir, 0o755); err != nil {
 		return row, err
 	}
@@ -67,7 +70,7 @@ func (b *bench) grow(ctx context.Context, app subject.Subject, screens int) ([]a
 	for part := range parts {
 		result, err := rummage.Run(ctx, job)
 		if err != nil {
-			return row, fmt.Errorf("%s: %w", app.Name, err)
+			return row, fmt.Errorf("%s: %w", name, err)
 		}
 		actions, states = actions+result.Actions, result.Summary.States
 		if row = append(row, states); part == 0 {

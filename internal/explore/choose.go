@@ -40,7 +40,8 @@ type habits struct {
 }
 
 const (
-	// maxBarren gets a worker out of a trap that its strategy does not see.
+	// maxBarren gets a worker out of a trap that its strategy does not see, and sheds
+	// what piles up in the client, which slows each step and lengthens each trace.
 	maxBarren  = 300
 	maxRetries = 3
 	// maxErrand is far longer than any route, so a worker that needs more is going in circles.

@@ -59,6 +59,7 @@ func Read(obs Noted, settings Settings) *Reading {
 	r.readLists(obs.Observation)
 	nameTwins(obs.Observation, r.Controls)
 	r.readPage(obs.Observation)
+	r.readErrors(obs.Observation)
 	for i := range obs.Widgets {
 		r.readWidget(obs.Observation, i)
 	}
@@ -94,6 +95,18 @@ func (r *Reading) readPage(obs *ui.Observation) {
 	}
 }
 
+// readErrors adds a fact for each form that shows an error. A form goes by its
+// first control, since its own name is often generated.
+func (r *Reading) readErrors(obs *ui.Observation) {
+	named := map[int]bool{}
+	for i := range obs.Widgets {
+		if form := obs.Widgets[i].Form; form > 0 && form <= len(obs.Forms) && obs.Forms[form-1].Rejected && !named[form] && !r.Controls[i].Hidden {
+			named[form] = true
+			r.Facts = append(r.Facts, "error in the form of "+r.Controls[i].Name)
+		}
+	}
+}
+
 func (r *Reading) readWidget(obs *ui.Observation, i int) {
 	w, c := &obs.Widgets[i], &r.Controls[i]
 	if c.Hidden {
@@ -102,9 +115,6 @@ func (r *Reading) readWidget(obs *ui.Observation, i int) {
 			r.Spare = append(r.Spare, "behind "+c.Role+" "+c.Name)
 		}
 		return
-	}
-	if w.Form > 0 && w.Form <= len(obs.Forms) && obs.Forms[w.Form-1].Rejected {
-		r.Facts = append(r.Facts, strings.TrimSpace("error "+c.Scope))
 	}
 	name := c.Role + " " + c.Name
 	if w.Selected && w.Role == "tab" {

@@ -17,6 +17,9 @@ const (
 	maxFrameDepth = 4
 	// A dead end is left within this many steps back, or not at all.
 	maxRetreats = 5
+	// Pages that were left are garbage, which the browser keeps while the machine has
+	// memory to spare. Collecting it costs about as much as two steps.
+	stepsPerCollection = 100
 	// This bounds the memory for addresses that hold a secret.
 	maxUnredacted = 1000
 )
@@ -60,6 +63,9 @@ func (d *Driver) observe(ctx context.Context, after ui.Verb) (ui.Outcome, error)
 				return ui.Outcome{}, err
 			}
 			continue
+		}
+		if d.steps%stepsPerCollection == 0 && !b.options.Stock {
+			v.target.Send("HeapProfiler.collectGarbage", nil)
 		}
 		if after == ui.Restart {
 			v.target.Send("Page.resetNavigationHistory", nil)
