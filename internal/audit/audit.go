@@ -10,30 +10,18 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/ui"
 )
 
 // Bounds the list for a page that makes up host names.
 const maxHosts = 200
-
-// tracker matches the words and vendors of analytics and error reporting, each
-// whole. "tracks" and "tracker" are left out, as apps have things of those names.
-var tracker = regexp.MustCompile(`(?i)(^|[/._-])(analytics?|telemetry|metrics?|track|tracking|beacons?|collect|rum|pixel|envelope|stats|ingest|vitals|logs?|` +
-	`doubleclick|(google)?tagmanager|googleanalytics|sentry|segment\.(io|com)|mixpanel|amplitude|posthog|hotjar|datadog(hq)?|nr-data|bugsnag|rollbar|plausible|matomo|clarity\.ms|intercom|cloudflareinsights)([/._:-]|$)`)
-
-// IsTracker reports whether an address looks like analytics or error reporting,
-// without which an app still works.
-func IsTracker(address string) bool {
-	u, err := url.Parse(address)
-	return err == nil && tracker.MatchString(u.Host+u.Path)
-}
 
 // An Audit is shared by a process's workers.
 type Audit struct {
@@ -125,7 +113,7 @@ func (a *Audit) block(action ui.Action, e *ui.Event) {
 	}
 	a.blocked[key].Count++
 	switch {
-	case u.Host == "" || IsTracker(request.URL):
+	case u.Host == "" || oracle.IsTracker(request.URL):
 	case request.Resource == "document" && action.Verb == ui.Restart:
 		a.leftFor = u.Host
 	case request.Resource != "api":

@@ -200,7 +200,7 @@ func (w *worker) menu(p model.Place, offers []offer.Offer) menu {
 		return id, usable
 	}
 	for _, o := range offers {
-		if o.Filtered != "" {
+		if o.Filtered != "" || w.experience.stalled(w.here.Observation, o) {
 			continue
 		}
 		if id, usable := add(o); usable && p.Asks(id) {

@@ -3,6 +3,7 @@ package explore
 import (
 	"hash/maphash"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -22,10 +23,11 @@ type experience struct {
 	answers map[answer]bool
 	words   map[uint64]bool
 	retries map[extend.ClassID]int
+	stalls  map[stall]bool
 }
 
 func newExperience() *experience {
-	return &experience{tried: map[uint64]int{}, answers: map[answer]bool{}, words: map[uint64]bool{}, retries: map[extend.ClassID]int{}}
+	return &experience{tried: map[uint64]int{}, answers: map[answer]bool{}, words: map[uint64]bool{}, retries: map[extend.ClassID]int{}, stalls: map[stall]bool{}}
 }
 
 type answer struct {
@@ -112,4 +114,28 @@ func (m *experience) retry(class extend.ClassID) bool {
 	defer m.mu.Unlock()
 	m.retries[class]++
 	return m.retries[class] <= maxRetriesInAll
+}
+
+// A stall is input that a server never answered. It goes by the button and the
+// variant, not by the class: the same form on another page would stall it again.
+type stall struct{ field, label, variant string }
+
+func stallOf(obs *ui.Observation, o offer.Offer) stall {
+	return stall{obs.Widgets[o.Widget].Field, obs.Widgets[o.Widget].Label, o.Variant}
+}
+
+// noteStall remembers a form whose answer the driver gave up waiting for.
+func (m *experience) noteStall(obs *ui.Observation, o offer.Offer, after ui.Outcome) {
+	unanswered := func(e ui.Event) bool { return e.Kind == ui.Response && e.Exchange != nil && e.Exchange.Status == 0 }
+	if o.Verb == ui.Submit && after.Busy && slices.ContainsFunc(after.Events, unanswered) {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.stalls[stallOf(obs, o)] = true
+	}
+}
+
+func (m *experience) stalled(obs *ui.Observation, o offer.Offer) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return o.Verb == ui.Submit && m.stalls[stallOf(obs, o)]
 }

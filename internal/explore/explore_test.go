@@ -18,6 +18,7 @@ import (
 	"github.com/rummage-test/rummage/internal/driver/memory"
 	"github.com/rummage-test/rummage/internal/guide"
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/offer"
 	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/internal/strategy"
 	"github.com/rummage-test/rummage/ui"
@@ -266,6 +267,19 @@ func TestRecordedPathIsReplayedWhenRoutesFail(t *testing.T) {
 	}, Config{Actions: maxStateMisses + 3}), StopActions)
 	if left := run.Progress().Unvisited; left > 2 {
 		t.Errorf("%d actions are unvisited after %d tries of the door, want one behind it done", left, doors)
+	}
+}
+
+func TestInputThatStallsTheServerIsNotSentAgain(t *testing.T) {
+	form := func(location string) *ui.Observation {
+		return &ui.Observation{Location: location, Widgets: []ui.Widget{{Locator: ui.Locator{Role: "button", Field: "run", Label: "Go"}}}}
+	}
+	empty, valid := offer.Offer{Verb: ui.Submit, Variant: "empty"}, offer.Offer{Verb: ui.Submit, Variant: "valid"}
+	known := newExperience()
+	known.noteStall(form("/a"), valid, ui.Outcome{Busy: true})
+	known.noteStall(form("/a"), empty, ui.Outcome{Busy: true, Events: []ui.Event{{Kind: ui.Response, Exchange: &ui.Exchange{Method: "POST"}}}})
+	if !known.stalled(form("/b"), empty) || known.stalled(form("/b"), valid) {
+		t.Errorf("stalls: %v", known.stalls)
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
-	"github.com/rummage-test/rummage/internal/audit"
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/oracle"
@@ -254,7 +253,7 @@ func (r *replay) blockedWrite() string {
 		if e.Kind != ui.Blocked || x == nil || !x.Writes() {
 			continue
 		}
-		if !e.Foreign || r.loose && (x.Resource == "api" || x.Resource == "document") && !audit.IsTracker(x.URL) {
+		if !e.Foreign || r.loose && (x.Resource == "api" || x.Resource == "document") && !oracle.IsTracker(x.URL) {
 			return "Rummage blocked " + x.Method + " " + x.URL + ": " + e.Message
 		}
 	}
