@@ -85,6 +85,11 @@ var causes = map[string][]sample{
 	"exception: anonymous one":   {at("/a", throw(readsName, "- /app.js name.trim();"))},
 	"exception: anonymous other": {at("/a", throw(readsName, "- /app.js name.length > 3)"))},
 	"exception: inline script":   {at("/p/1", throw(readsName, "init /p/1")), at("/about", throw(readsName, "init /about"))},
+	"exception: data breaks an inline script": {
+		at("/chart/1", throw("SyntaxError: Unexpected identifier 'Ann'", "- /chart/1 Ann]")),
+		at("/chart/2", throw("SyntaxError: Invalid or unexpected token", "- /chart/2 @x")),
+	},
+	"exception: another page's script does not parse": {at("/map", throw("SyntaxError: Invalid or unexpected token", "- /map @x"))},
 	"exception: helper, caller one": {
 		at("/a", throw("Error: Assertion failed", "assert /app.js", "addItem /app.js", "onClick /app.js")),
 		at("/b", throw("Error: Assertion failed", "assert /app.js", "addItem /app.js", "onKey /app.js")),

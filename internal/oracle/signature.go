@@ -236,6 +236,10 @@ func (t *typedTexts) thrown(message string, stack []ui.Frame, control string) []
 		return []string{text, firstByName(own)}
 	}
 	top := own[0]
+	if unparsable(message, own) {
+		// Where the parser trips, and on what, depends on the data that the server put in.
+		return []string{"SyntaxError", t.place(top.File)}
+	}
 	helper := helperName.MatchString(functionName(top)) || throwsArgument.MatchString(top.Code) ||
 		vague.MatchString(text) && !engineError.MatchString(text)
 	switch {
@@ -250,6 +254,13 @@ func (t *typedTexts) thrown(message string, stack []ui.Frame, control string) []
 		return []string{site(top, control)}
 	}
 	return []string{text, site(top, control)}
+}
+
+// unparsable reports whether an error is that of a page's inline script that does not parse.
+func unparsable(message string, stack []ui.Frame) bool {
+	file, _, _ := strings.Cut(stack[0].File, "?")
+	return len(stack) == 1 && functionName(stack[0]) == "" && strings.HasPrefix(file, "/") && !isScript(file) &&
+		strings.Contains(message, "SyntaxError") && !strings.Contains(message, "JSON")
 }
 
 func firstByName(stack []ui.Frame) string {

@@ -12,11 +12,13 @@ var (
 	namedParameter = regexp.MustCompile(`(?i)((?:^|[?&#;\s"'(])[\w.\[\]-]*(?:` + tokenNames + `)\]?=)[^&#\s"'<>]+`)
 	// A quote before a comma or the like ends a JSON string, and begins no value.
 	quotedVariable = regexp.MustCompile(`(?i)((?:^|[\s"'])[\w.-]*(?:` + tokenNames + `)=(?:'\\''|\\?["']))[^"',:}\]\s\\](?:[^"'\\\n]|\\[^"'])*`)
-	longParameter  = regexp.MustCompile(`(?i)([?&#;](?:code|key|sig|sid|auth|ticket|session|state|nonce|otp|csrf|sectok)=)[\w.~%+/=-]{16,}`)
-	namedMember    = regexp.MustCompile(`(?i)("[\w-]*(?:` + tokenNames + `)"\s*:\s*")(?:[^"\\]|\\.)+`)
-	userInfo       = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`)
-	webToken       = regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)
-	bearer         = regexp.MustCompile(`(Bearer )[\w.~+/=-]{12,}`)
+	// A command's option, with its value after a space.
+	namedOption   = regexp.MustCompile(`(?i)((?:^|[\s"'])--[\w-]*(?:` + tokenNames + `) +["']?)[^\s"'-][^\s"']*`)
+	longParameter = regexp.MustCompile(`(?i)([?&#;](?:code|key|sig|sid|auth|ticket|session|state|nonce|otp|csrf|sectok)=)[\w.~%+/=-]{16,}`)
+	namedMember   = regexp.MustCompile(`(?i)("[\w-]*(?:` + tokenNames + `)"\s*:\s*")(?:[^"\\]|\\.)+`)
+	userInfo      = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`)
+	webToken      = regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)
+	bearer        = regexp.MustCompile(`(Bearer )[\w.~+/=-]{12,}`)
 )
 
 // Every label of every observation passes here, so a cheap test guards each pattern.
@@ -28,6 +30,7 @@ var tokenPatterns = []struct {
 	{hasTokenParameter, namedParameter},
 	{hasTokenParameter, quotedVariable},
 	{hasTokenParameter, longParameter},
+	{containing("--"), namedOption},
 	{containing(`":`), namedMember},
 	{func(s string) bool { return strings.Contains(s, "@") && strings.Contains(s, "://") }, userInfo},
 	{containing("eyJ"), webToken},

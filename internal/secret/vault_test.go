@@ -64,6 +64,7 @@ func TestRedact(t *testing.T) {
 		"/in?next=%2Freset%3Ftoken%3Dabc123&a=1":               "/in?next=%2Freset%3Ftoken%3D[redacted]&a=1",
 		`{"to":"/r?a=1\u0026token=abc123","b":1}`:              `{"to":"/r?a=1\u0026token=[redacted]","b":1}`,
 		`{"a":"no token=","b":1}`:                              `{"a":"no token=","b":1}`,
+		"app --db-password hunter2 --token --port 80":          "app --db-password [redacted] --token --port 80",
 		"PORT=3000 DB_PASSWORD=hunter2 npm start":              "PORT=3000 DB_PASSWORD=[redacted] npm start",
 		`--start 'DB_PASS=a1 SECRET_KEY="b 2" app --token=c3'`: `--start 'DB_PASS=[redacted] SECRET_KEY="[redacted]" app --token=[redacted]'`,
 		"postgres://ada:pw@db/x":                               "postgres://ada:[redacted]@db/x",
