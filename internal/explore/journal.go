@@ -1,6 +1,7 @@
 package explore
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -68,15 +69,23 @@ func openJournal(ctx context.Context, st *store.Store, settings identity.Setting
 func (j *journal) Refresh(ctx context.Context) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	for j.lost == nil {
-		records, err := j.reader.Next(ctx)
-		if err != nil || len(records) == 0 {
-			return err
-		}
-		// The reader has moved on, so these records are folded whatever becomes of ctx.
-		j.lost = j.fold(context.WithoutCancel(ctx), records)
+	if j.lost != nil {
+		return j.lost
 	}
-	return j.lost
+	// One core reads and decodes while another folds.
+	batches := make(chan batch, 1)
+	var readErr error
+	go func() {
+		defer close(batches)
+		readErr = j.read(ctx, batches)
+	}()
+	for b := range batches {
+		// The reader has moved on, so these records are folded whatever becomes of ctx.
+		if j.lost = cmp.Or(j.lost, b.damage); j.lost == nil {
+			j.lost = j.fold(context.WithoutCancel(ctx), b)
+		}
+	}
+	return cmp.Or(j.lost, readErr)
 }
 
 // A batch is records, decoded.
@@ -84,15 +93,30 @@ type batch struct {
 	steps      []model.Step
 	amendments []model.Amendment
 	rules      []identity.Rule
+	recipes    []input.Recipe
+	// damage is set if one of them could not be read.
+	damage error
 }
 
-func (j *journal) fold(ctx context.Context, records []store.Record) error {
-	b := batch{steps: make([]model.Step, 0, len(records))}
-	for _, r := range records {
-		if err := j.decode(r, &b); err != nil {
-			return fmt.Errorf("%s is damaged: its %s record %q cannot be read: %w", j.store, r.Kind, r.Key, err)
+// read sends the log's new records until it has caught up.
+func (j *journal) read(ctx context.Context, batches chan<- batch) error {
+	for {
+		records, err := j.reader.Next(ctx)
+		if err != nil || len(records) == 0 {
+			return err
 		}
+		b := batch{steps: make([]model.Step, 0, len(records))}
+		for _, r := range records {
+			if err := j.decode(r, &b); err != nil {
+				batches <- batch{damage: fmt.Errorf("%s is damaged: its %s record %q cannot be read: %w", j.store, r.Kind, r.Key, err)}
+				return nil
+			}
+		}
+		batches <- b
 	}
+}
+
+func (j *journal) fold(ctx context.Context, b batch) error {
 	if err := j.loadObservations(ctx, b); err != nil {
 		return err
 	}
@@ -101,7 +125,7 @@ func (j *journal) fold(ctx context.Context, records []store.Record) error {
 		j.model.Amend(a)
 	}
 	j.model.Add(b.steps...)
-	if j.filler != nil {
+	if j.recipes = append(j.recipes, b.recipes...); j.filler != nil {
 		for _, recipe := range j.recipes {
 			j.filler.Adopt(recipe)
 		}
@@ -127,7 +151,7 @@ func (j *journal) decode(r store.Record, b *batch) error {
 	case kindRule:
 		return decodeInto(r.Body, &b.rules)
 	case kindRecipe:
-		return decodeInto(r.Body, &j.recipes)
+		return decodeInto(r.Body, &b.recipes)
 	case kindScreenshot:
 		j.pictured.Store(strings.Clone(r.Key), true)
 	}

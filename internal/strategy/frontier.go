@@ -25,8 +25,8 @@ const (
 	// maxBurst is how often an add or a delete is repeated at once. Small limits
 	// and off-by-one faults lie below it.
 	maxBurst = 7
-	// lookahead is how many actions a turn weighs, which takes about 0.3 ms.
-	lookahead = 12000
+	// lookahead is how many actions a turn weighs, which takes under 1 ms even if none is in the cache.
+	lookahead = 8000
 	// maxJumps is how many states a turn considers jumping to.
 	maxJumps = 300
 	// loyalty keeps a worker from turning between two equal targets.
