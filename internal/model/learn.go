@@ -82,6 +82,14 @@ func (e *evidence) collections(v *view) (rules []identity.Rule) {
 	return rules
 }
 
+// listed reports whether a widget is one of a list: by its markup, or because a
+// rule has found its name to be data and named it by its slot.
+func (o *observation) listed(widget int) bool {
+	at := o.controls[widget]
+	c := &o.view.reading.Controls[at]
+	return c.Listed || !c.Fixed && strings.Contains(o.view.screen.Names[at], c.Slot)
+}
+
 // maxPeers bounds how many earlier outcomes a new one is compared with.
 const maxPeers = 12
 
@@ -107,7 +115,7 @@ func (m *Model) generalise(s *step) []identity.Rule {
 			peers[e.To] = true
 		}
 	}
-	if s.from != nil && s.Widget >= 0 && s.from.view.reading.Controls[s.from.controls[s.Widget]].Listed {
+	if s.from != nil && s.Widget >= 0 && s.from.listed(s.Widget) {
 		record = true
 		for _, a := range s.from.view.state.Actions {
 			if c.Link && a.To != extend.NoState && m.graph.classes[a.Class].Siblings == c.Siblings {
