@@ -25,7 +25,7 @@ what the chart's triggers send and what its guards check.`,
   rummage chart generate game.xmi --out suite.json
   rummage chart walk game.xmi --suite suite.json`,
 		Args: takes(0, 0),
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+		RunE: showHelp,
 	}
 	cmd.AddCommand(newChartCheck(env), newChartGenerate(env), newChartWalk(env))
 	return cmd

@@ -37,6 +37,9 @@ func newChartCheck(env *Env) *cobra.Command {
 is not supported and, if there are bindings, the labels that they leave unbound.
 
 Exit codes: 0 no problems, 1 problems, 2 a file does not load.`,
+		Example: `  rummage chart check game.xmi
+  rummage chart check game.xmi --skeleton   # start the bindings
+  rummage chart check game.xmi --json --draw game.svg`,
 		Args: takes(1, 1),
 	}
 	c := &chartCheck{Env: env, ChartOptions: chartFlags(cmd)}

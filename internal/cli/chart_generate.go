@@ -27,6 +27,8 @@ func newChartGenerate(env *Env) *cobra.Command {
 		Short: "Write short test cases that cover a chart",
 		Long: `Write a suite of short test cases, without contacting the system under test.
 Run it with rummage chart walk FILE --suite SUITE.`,
+		Example: `  rummage chart generate game.xmi
+  rummage chart generate game.xmi --cover pairs --out pairs.json`,
 		Args: takes(1, 1),
 	}
 	c, flags := chartFlags(cmd), cmd.Flags()
@@ -34,6 +36,7 @@ Run it with rummage chart walk FILE --suite SUITE.`,
 	flags.StringVar(&c.Generator, "generator", "", "make one path by a GraphWalker `GENERATOR`, such as 'random(edge_coverage(100))'")
 	seed := flags.Uint64("seed", 0, "fix a generator's random choices with `N`")
 	out := flags.String("out", "", "write the suite to `FILE`, or - for standard output (default NAME.suite.json here)")
+	suggest(cmd, "cover", generate.Transitions, generate.States, generate.Pairs, generate.Paths, coverModel)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		stage, err := play.Load(args[0], c.Bindings, chartPart(c))
 		if err != nil {

@@ -28,6 +28,8 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 	flags.StringVar(&c.Order, "order", "", "try transitions in `ORDER`: weight (default) or random")
 	flags.StringVar(&c.Generator, "generator", "", "follow `GENERATOR`, not a GraphWalker model's own")
 	flags.StringVar(&c.Suite, "suite", "", "run the generated cases in `FILE`, in parallel")
+	suggest(cmd, "until", "final", "coverage", "loop", "time")
+	suggest(cmd, "order", "weight", "random")
 	f := env.appFlags(cmd)
 	f.budgetFlags(rummage.DefaultTime)
 	f.policyFlags()

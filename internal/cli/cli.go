@@ -2,11 +2,13 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"time"
 
@@ -122,8 +124,12 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run.`,
 	root.SetErr(env.Stderr)
 	root.SetFlagErrorFunc(flagError)
 	root.AddCommand(commands(env)...)
+	addCompletion(root)
 	return root
 }
+
+// showHelp is all that a command does that only holds others.
+func showHelp(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 
 // usageError points from a mistake on the command line to the command's help.
 func usageError(cmd *cobra.Command, err error) error {
@@ -143,10 +149,14 @@ func takes(least, most int) cobra.PositionalArgs {
 	}
 }
 
-// version is the module version that Go recorded in the binary.
+// release is set by the linker in a release's build.
+var release string
+
+// version names the release, or else the module version that Go recorded, and what the program was built with.
 func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
+	recorded := ""
+	if info, ok := debug.ReadBuildInfo(); ok {
+		recorded = info.Main.Version
 	}
-	return "(devel)"
+	return fmt.Sprintf("%s %s %s/%s", cmp.Or(release, recorded, "(devel)"), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

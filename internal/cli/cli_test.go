@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/spf13/cobra"
 )
 
 func TestOnlyAYesConfirms(t *testing.T) {
@@ -15,12 +18,42 @@ func TestOnlyAYesConfirms(t *testing.T) {
 	}
 }
 
-func TestEveryCommandHasAnExample(t *testing.T) {
-	for _, cmd := range commands(new(Env)) {
-		var out strings.Builder
-		code := Main(&Env{Args: []string{cmd.Name(), "--help"}, Stdout: &out, Stderr: &out})
-		if code != 0 || !cmd.HasSubCommands() && !strings.Contains(out.String(), "Examples:") {
-			t.Errorf("%s --help exited with %d:\n%s", cmd.Name(), code, &out)
+func TestEveryCommandsHelpHasAnExampleOfIt(t *testing.T) {
+	for _, cmd := range family(newRoot(new(Env))) {
+		if !strings.Contains(cmd.Example, cmd.CommandPath()) {
+			t.Errorf("%s has no example", cmd.CommandPath())
 		}
+		expectRun(t, exitClean, "Examples:\n"+cmd.Example, append(strings.Fields(cmd.CommandPath())[1:], "--help")...)
 	}
+}
+
+func TestVersion(t *testing.T) {
+	defer func() { release = "" }()
+	release = "v1.2.3"
+	expectRun(t, exitClean, "rummage version v1.2.3 "+runtime.Version(), "--version")
+}
+
+func TestCompletion(t *testing.T) {
+	const files, words, folders = ":0\n", ":4\n", ":16\n"
+	for typed, want := range map[string]string{
+		"chart gen":                  "generate\t",
+		"explore --wor":              "--workers\t",
+		"explore --strategy ":        "qlearning\n",
+		"demo --strategy ":           "qlearning\n",
+		"export --as ":               "playwright\n" + words,
+		"chart generate a --cover ":  "pairs\n",
+		"explore --workers ":         words,
+		"explore --config ":          files,
+		"explore --out ":             folders,
+		"init ":                      words,
+		"replay ":                    files,
+		"diff old ":                  folders,
+		"report --states --config x": files,
+	} {
+		expectRun(t, exitClean, want, strings.Split(cobra.ShellCompRequestCmd+" "+typed, " ")...)
+	}
+	for shell := range completionExamples {
+		expectRun(t, exitClean, cobra.ShellCompRequestCmd, "completion", shell)
+	}
+	expectRun(t, exitFailed, `unexpected argument "bsah"`, "completion", "bsah")
 }

@@ -39,6 +39,7 @@ Exit codes: 0 no change, 1 a change, 2 could not compare.`,
 		Args: takes(2, 2),
 	}
 	format := cmd.Flags().String("as", "text", "write `FORMAT`: text, markdown or html")
+	suggest(cmd, "as", "text", "markdown", "html")
 	out := cmd.Flags().String("out", "", "write to `FILE` (default standard output, and NEW/"+diffFile+" for html)")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		kind, ctx := strings.ToLower(*format), cmd.Context()

@@ -67,6 +67,7 @@ func (f *optionFlags) runFlags(defaultTime time.Duration) {
 	flags.BoolVar(&o.StopAtComplete, "stop-at-complete", false, "stop when nothing is left to try")
 	flags.Var(countFlag{&o.Workers}, "workers", "explore with `N` workers at once (default one a core, from 2 to 8)")
 	flags.StringVar(&o.Strategy, "strategy", "", "choose actions by `NAME`: "+strings.Join(strategy.Names(), ", ")+" (default "+strategy.Default+")")
+	suggest(f.cmd, "strategy", strategy.Names()...)
 }
 
 // policyFlags adds the flags that say which findings fail a run.
@@ -74,6 +75,7 @@ func (f *optionFlags) policyFlags() {
 	flags, o := f.cmd.Flags(), &f.opts
 	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first finding")
 	flags.StringVar(&o.FailOn, "fail-on", "", "fail on `WHICH` findings: any (default) or reproduced")
+	suggest(f.cmd, "fail-on", "any", "reproduced")
 	flags.StringVar(&o.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
 }
 

@@ -48,6 +48,7 @@ The last three go to standard output with --out -.`,
 		Args:    takes(0, 1),
 	}
 	format := cmd.Flags().String("as", "", "write `FORMAT`: "+formats)
+	suggest(cmd, "as", slices.Sorted(maps.Keys(exporters))...)
 	out := cmd.Flags().String("out", "", "write to `PATH` (default inside the run's folder)")
 	f := env.storedFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
