@@ -100,9 +100,9 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		"rules:\n  - text: a\n  - text: ''":        {":3: rules[1]: a text is needed"},
 		"rules:\n\t- text: a":                      {":2:", "Indent with spaces"},
 		"name: a\n---\nname: b":                    {":3:", "second document"},
-		"rules: &r {<<: *r}":                       {"limit"},
-		"name: " + strings.Repeat("[", 100_000):    {":1:", "limit of 32 levels"},
-		"logs:\n" + strings.Repeat("- ", 50_000):   {":2:", "limit of 32 levels"},
+		"rules: &r {<<: *r}":                       {":1:", "no anchor"},
+		"name: " + strings.Repeat("[", 100_000):    {":1:", "nested more than 200 deep"},
+		"logs:\n" + strings.Repeat("- ", 50_000):   {":2:", "nested more than 200 deep"},
 		"name: " + strings.Repeat("a", maxBytes+1): {"limit of 256 KB"},
 	} {
 		_, err := load(t, text, new(sample))

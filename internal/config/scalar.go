@@ -12,26 +12,20 @@ import (
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml/ast"
-
 	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/yamltree"
 )
 
 var (
 	variable   = regexp.MustCompile(`\$\$\{|\$\{([A-Za-z_]\w*)(:-[^}]*)?\}`)
 	secretName = regexp.MustCompile(`(?i)PASS|SECRET|TOKEN|COOKIE|CREDENTIAL|BEARER|APIKEY|(^|_)(KEY|AUTH|AUTHORIZATION|SESSION|T?OTP|PIN|PW|JWT|CARD|CVC|CVV)($|_)|_PWD$`)
-	booleans   = map[string]bool{"true": true, "yes": true, "on": true, "1": true, "false": false, "no": false, "off": false, "0": false}
 )
 
-func (d *decoder) scalar(node ast.Node, v reflect.Value, at place) error {
-	written := node.GetToken().Value
-	switch n := node.(type) {
-	case *ast.LiteralNode:
-		written = n.Value.Value
-	case *ast.MappingNode, *ast.SequenceNode:
+func (d *decoder) scalar(node *yamltree.Node, v reflect.Value, at place) error {
+	if node.Kind != yamltree.Scalar {
 		return hint.Add(errors.New("expected a single value"), "Put it in quotes if it holds brackets or \": \".")
 	}
-	text, err := d.expand(written)
+	text, err := d.expand(node.Text)
 	if err != nil {
 		return err
 	}
@@ -42,7 +36,7 @@ func (d *decoder) scalar(node ast.Node, v reflect.Value, at place) error {
 		return u.UnmarshalText([]byte(text))
 	}
 	if expected := set(v, text); expected != "" {
-		return fmt.Errorf("%.60q is not %s", written, expected)
+		return fmt.Errorf("%.60q is not %s", node.Text, expected)
 	}
 	return nil
 }
@@ -69,7 +63,7 @@ func set(v reflect.Value, text string) (expected string) {
 		expected = "a number, such as 2 or 0.5"
 	case v.Kind() == reflect.Bool:
 		var ok bool
-		if value, ok = booleans[word]; !ok {
+		if value, ok = yamltree.Bool(word); !ok {
 			return "true or false"
 		}
 	}

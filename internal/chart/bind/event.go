@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rummage-test/rummage/internal/chart/yamltree"
+	"github.com/rummage-test/rummage/internal/yamltree"
 )
 
 func (p *parser) eventFields(e *Event) yamltree.Fields {

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/internal/chart/script"
-	"github.com/rummage-test/rummage/internal/chart/yamltree"
 	"github.com/rummage-test/rummage/internal/textfile"
+	"github.com/rummage-test/rummage/internal/yamltree"
 )
 
 const (

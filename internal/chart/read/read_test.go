@@ -105,7 +105,7 @@ func TestBadFilesAreRefusedWithThePlace(t *testing.T) {
 		{"a: " + strings.Repeat("[", 1e4), "nested more than"},
 		{strings.Repeat("- ", 1e4), "nested more than"},
 		{strings.Repeat("a:\n", 3e4), "keys in one place"},
-		{laughs, "once aliases are expanded"},
+		{laughs, "aliases add more than"},
 		{strings.Repeat("# padding\n", 5e5), "limit of 4 MB"},
 		{"<XMI>\n<a>\n</XMI>", "line 3: not well-formed"},
 		{"<html/>", "neither XMI nor GraphML"},

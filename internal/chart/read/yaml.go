@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/rummage-test/rummage/internal/chart"
-	"github.com/rummage-test/rummage/internal/chart/yamltree"
+	"github.com/rummage-test/rummage/internal/yamltree"
 )
 
 // short reads Rummage's own YAML form.

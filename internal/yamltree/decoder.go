@@ -1,10 +1,6 @@
 package yamltree
 
-import (
-	"maps"
-	"slices"
-	"strings"
-)
+import "cmp"
 
 // A Decoder takes values from nodes and keeps the first error, so that a
 // reader need check only once.
@@ -16,7 +12,7 @@ type Fields map[string]func(*Node)
 // Failf records an error at a node's line.
 func (d *Decoder) Failf(n *Node, format string, args ...any) {
 	if d.Err == nil {
-		d.Err = n.Errorf(format, args...)
+		d.Err = errorf(n.Line, format, args...)
 	}
 }
 
@@ -35,7 +31,7 @@ func (d *Decoder) Into(text *string) func(*Node) { return func(n *Node) { *text 
 func (d *Decoder) Flag(flag *bool) func(*Node) {
 	return func(n *Node) {
 		var ok bool
-		if *flag, ok = n.Value.(bool); !ok {
+		if *flag, ok = Bool(n.Text); !ok {
 			d.Failf(n, "%s must be true or false", n.Key)
 		}
 	}
@@ -59,15 +55,16 @@ func (d *Decoder) Entries(n *Node) []*Node {
 	return n.Items
 }
 
-// Read passes each of a map's values to its field's reader. Keys may be in any
-// letter case, and an unknown one is an error.
+// Read passes each of a map's values to its field's reader. An unknown key is an error.
 func (d *Decoder) Read(n *Node, fields Fields) {
-	for _, item := range d.Entries(n) {
-		if read := fields[strings.ToLower(item.Key)]; read != nil {
-			read(item)
-		} else {
-			d.Failf(item, "unknown key %q: expected one of %s", item.Key, strings.Join(slices.Sorted(maps.Keys(fields)), ", "))
-		}
+	entries := d.Entries(n)
+	if len(entries) == 0 {
+		return
+	}
+	keys, err := Keys(n, fields)
+	d.Err = cmp.Or(d.Err, err)
+	for i, key := range keys {
+		fields[key](entries[i])
 	}
 }
 
