@@ -34,12 +34,17 @@ func (a *counterApp) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_, _ = fmt.Fprintf(w, `<!doctype html><h1>Counter</h1><a href="/">Home</a> <button onclick="if (!%t) null.count">%s</button>`, a.fixed.Load(), label)
 }
 
+// runCommand returns a command's exit code, and its results followed by its progress and errors.
+func runCommand(args ...string) (exitCode, string) {
+	var stdout, stderr bytes.Buffer
+	code := Main(&Env{Args: args, LookupEnv: func(string) (string, bool) { return "", false }, Stdout: &stdout, Stderr: &stderr})
+	return exitCode(code), stdout.String() + stderr.String()
+}
+
 // expectRun runs a command, and checks its exit code and a part of its output.
 func expectRun(t *testing.T, code exitCode, want string, args ...string) {
 	t.Helper()
-	var stdout, stderr bytes.Buffer
-	got := Main(&Env{Args: args, LookupEnv: func(string) (string, bool) { return "", false }, Stdout: &stdout, Stderr: &stderr})
-	if out := stdout.String() + stderr.String(); got != int(code) || !strings.Contains(out, want) {
+	if got, out := runCommand(args...); got != code || !strings.Contains(out, want) {
 		t.Fatalf("rummage %s: exit code %d, want %d and %q in:\n%s", strings.Join(args, " "), got, code, want, out)
 	}
 }
