@@ -47,7 +47,8 @@ func reportSuite(ctx context.Context, b *bench) error {
 	if err := b.largeReport(ctx); err != nil {
 		return err
 	}
-	t := newTable("Workers' time inside Screenshot; the goal is under 10%", "app", "seconds", "workers", "actions", "screenshots", "ms each", "share")
+	t := newTable("Screenshots, background work included, as a share of the workers' time; the goal is under 10%",
+		"app", "seconds", "workers", "actions", "screenshots", "ms to capture", "ms to finish", "share")
 	for _, app := range b.apps {
 		fresh, err := app.Start(ctx)
 		if err != nil {
@@ -62,14 +63,15 @@ func reportSuite(ctx context.Context, b *bench) error {
 		if fresh.Close(); err != nil {
 			return err
 		}
-		took := time.Duration(cost.took.Load()).Seconds()
-		t.row(app.Name, b.time.Seconds(), config.Workers, progress.Actions, cost.shots.Load(), decimal(1000*took/float64(cost.shots.Load())), percent(took, b.time.Seconds()*float64(config.Workers)))
+		shots, capturing, finishing := cost.shots.Load(), time.Duration(cost.capturing.Load()).Seconds(), time.Duration(cost.finishing.Load()).Seconds()
+		t.row(app.Name, b.time.Seconds(), config.Workers, progress.Actions, shots,
+			decimal(1000*capturing/float64(shots)), decimal(1000*finishing/float64(shots)), percent(capturing+finishing, b.time.Seconds()*float64(config.Workers)))
 	}
 	t.print()
 	return nil
 }
 
-type shotCost struct{ shots, took atomic.Int64 }
+type shotCost struct{ shots, capturing, finishing atomic.Int64 }
 
 // timedShots is a driver that counts what its screenshots cost.
 type timedShots struct {
@@ -77,11 +79,17 @@ type timedShots struct {
 	cost *shotCost
 }
 
-func (d timedShots) Screenshot(ctx context.Context, outline *ui.Target) ([]byte, error) {
-	defer func(began time.Time) { d.cost.took.Add(int64(time.Since(began))) }(time.Now())
+func (d timedShots) Screenshot(ctx context.Context, outline *ui.Target) (ui.Picture, error) {
+	defer addTime(&d.cost.capturing, time.Now())
 	d.cost.shots.Add(1)
-	return d.Driver.Screenshot(ctx, outline)
+	picture, err := d.Driver.Screenshot(ctx, outline)
+	return func() ([]byte, error) {
+		defer addTime(&d.cost.finishing, time.Now())
+		return picture()
+	}, err
 }
+
+func addTime(sum *atomic.Int64, began time.Time) { sum.Add(int64(time.Since(began))) }
 
 // record explores into a new run's folder.
 func record(ctx context.Context, dir, strategyName string, config explore.Config, limit time.Duration) (_ explore.Progress, err error) {
@@ -169,8 +177,10 @@ type pictured struct {
 }
 
 // Screenshot returns the picture with an ending of its own, which a decoder ignores.
-func (d pictured) Screenshot(context.Context, *ui.Target) ([]byte, error) {
-	return binary.LittleEndian.AppendUint64(bytes.Clone(d.picture), rand.Uint64()), nil
+func (d pictured) Screenshot(context.Context, *ui.Target) (ui.Picture, error) {
+	return func() ([]byte, error) {
+		return binary.LittleEndian.AppendUint64(bytes.Clone(d.picture), rand.Uint64()), nil
+	}, nil
 }
 
 // noise returns a JPEG of about 45 kB, as a page's screenshot is.

@@ -13,13 +13,25 @@ type Driver interface {
 	// and its observation is the latest; after any other error the next action
 	// must be Restart.
 	Do(ctx context.Context, action Action) (Outcome, error)
-	// Screenshot returns a JPEG of the app with secrets masked. It outlines the
-	// given widget of the latest observation, unless that is nil.
-	Screenshot(ctx context.Context, outline *Target) ([]byte, error)
+	// Screenshot captures the app, and returns as soon as it may be used again. It
+	// outlines the given widget of the latest observation, unless that is nil.
+	Screenshot(ctx context.Context, outline *Target) (Picture, error)
 	// Evaluate runs a JavaScript expression inside the app and returns its value.
 	// It returns errors.ErrUnsupported where the app has no script engine.
 	Evaluate(ctx context.Context, expression string) (json.RawMessage, error)
 	Close() error
+}
+
+// A Picture is a screenshot that is still to be finished. It returns a JPEG with
+// secrets masked, and may be called from any goroutine while its driver goes on.
+type Picture func() ([]byte, error)
+
+// JPEG finishes at once what Driver.Screenshot has returned.
+func JPEG(picture Picture, err error) ([]byte, error) {
+	if err != nil {
+		return nil, err
+	}
+	return picture()
 }
 
 // An Outcome is what an action led to. Only its observation is stored.

@@ -57,7 +57,9 @@ func (h hooked) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	return h.hook(ctx, action, h.Driver)
 }
 
-func (hooked) Screenshot(context.Context, *ui.Target) ([]byte, error) { return []byte("picture"), nil }
+func (hooked) Screenshot(context.Context, *ui.Target) (ui.Picture, error) {
+	return func() ([]byte, error) { return []byte("picture"), nil }, nil
+}
 
 func configure(app *memory.App, h hook, config Config) Config {
 	config.Workers = max(1, config.Workers)

@@ -108,10 +108,8 @@ func (w *worker) digest(ctx context.Context, step extend.Step, newState bool) er
 		return err
 	}
 	if !w.NoScreenshots && (newState || w.newHalf()) {
-		// A state without its picture is no reason to stop.
-		if picture, err := w.driver.Screenshot(ctx, nil); err == nil {
-			w.addScreenshot(w.here.hash, picture)
-		}
+		hash := w.here.hash
+		w.driver.shoot(ctx, func(jpeg []byte) { w.addScreenshot(hash, jpeg) })
 	}
 	if w.watcher == nil {
 		return nil

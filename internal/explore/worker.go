@@ -20,7 +20,7 @@ import (
 type worker struct {
 	*crew
 	number   int
-	driver   ui.Driver
+	driver   *camera
 	strategy extend.Strategy
 	watcher  Watcher
 	rng      *rand.Rand
@@ -69,7 +69,8 @@ func (c *crew) newWorker(ctx context.Context) (*worker, error) {
 	if c.NewWatcher != nil {
 		w.watcher = c.NewWatcher(number)
 	}
-	w.driver, err = c.NewDriver(ctx, number)
+	driver, err := c.NewDriver(ctx, number)
+	w.driver = newCamera(driver)
 	return w, err
 }
 
@@ -98,8 +99,10 @@ func (w *worker) perform(ctx context.Context, m move) error {
 		w.budget.Add(-1)
 		return stop(StopActions)
 	}
+	// The wait for a screenshot is no part of the action's cost.
+	driver := w.driver.ready()
 	began := time.Now()
-	outcome, err := w.driver.Do(ctx, m.action)
+	outcome, err := driver.Do(ctx, m.action)
 	if counts && err != nil {
 		w.budget.Add(-1)
 	}

@@ -266,7 +266,7 @@ func (r *replay) snap(ctx context.Context, outline *ui.Target) {
 	}
 	var picture []byte
 	if !r.ended() {
-		picture, _ = r.driver.Screenshot(ctx, outline) // A finding stands without its picture.
+		picture, _ = ui.JPEG(r.driver.Screenshot(ctx, outline)) // A finding stands without its picture.
 	}
 	r.Result.pictures = append(r.Result.pictures, picture)
 }

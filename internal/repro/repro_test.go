@@ -109,8 +109,9 @@ func (c *client) Do(_ context.Context, a ui.Action) (out ui.Outcome, _ error) {
 	return out, nil
 }
 
-func (c *client) Screenshot(context.Context, *ui.Target) ([]byte, error) {
-	return []byte(c.window), nil
+func (c *client) Screenshot(context.Context, *ui.Target) (ui.Picture, error) {
+	window := c.window
+	return func() ([]byte, error) { return []byte(window), nil }, nil
 }
 func (c *client) Close() error { return nil }
 func (c *client) Evaluate(context.Context, string) (json.RawMessage, error) {

@@ -220,10 +220,10 @@ func (p *Performer) tryItems(ctx context.Context, m *chart.Move) (result Result,
 }
 
 // Screenshot works where the player is a browser.
-func (d *driver) Screenshot(ctx context.Context, _ *ui.Target) ([]byte, error) {
+func (d *driver) Screenshot(ctx context.Context, _ *ui.Target) (ui.Picture, error) {
 	if l := d.party[0].link; l != nil {
 		if camera, ok := l.Player.(interface {
-			Screenshot(context.Context, *ui.Target) ([]byte, error)
+			Screenshot(context.Context, *ui.Target) (ui.Picture, error)
 		}); ok {
 			return camera.Screenshot(ctx, nil)
 		}

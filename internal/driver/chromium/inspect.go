@@ -27,7 +27,7 @@ func (d *Driver) Inspect(ctx context.Context) ([]byte, []ui.Spot, error) {
 	if err := resize(min(max(int(page.Height), viewport.Height), maxInspectedHeight)); err != nil {
 		return nil, nil, fmt.Errorf("cannot show the whole page: %w", err)
 	}
-	picture, err := d.Screenshot(ctx, nil)
+	picture, err := ui.JPEG(d.Screenshot(ctx, nil))
 	spots := make([]ui.Spot, len(d.places))
 	for i := 0; i < len(spots) && err == nil; i++ {
 		spots[i], err = d.spotOf(ctx, d.places[i])

@@ -176,7 +176,7 @@ func TestSecretsAreNeverReported(t *testing.T) {
 			t.Errorf("%s is in %s", canary, all)
 		}
 	}
-	shot, err := h.Driver.Screenshot(t.Context(), nil)
+	shot, err := ui.JPEG(h.Driver.Screenshot(t.Context(), nil))
 	if err != nil {
 		t.Fatal(err)
 	}

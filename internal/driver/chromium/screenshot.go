@@ -10,6 +10,7 @@ import (
 	"image/jpeg"
 	"math"
 
+	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -35,7 +36,7 @@ type area struct {
 }
 
 // Screenshot implements ui.Driver. The marks are painted on the picture, so the app sees none of them.
-func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) ([]byte, error) {
+func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) (ui.Picture, error) {
 	if !d.usable || len(d.views) == 0 {
 		return nil, errNeedsRestart
 	}
@@ -45,24 +46,33 @@ func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) ([]byte, er
 			return nil, fmt.Errorf("cannot find the control to outline: %w", err)
 		}
 	}
-	masks, err := d.masks(ctx)
+	// The browser answers in order, so the texts are read just before the frame is drawn,
+	// and are searched for secrets while it is.
+	texts := make([]*devtools.Call, len(d.views))
+	for i, v := range d.views {
+		texts[i] = v.send(nil, "textsInView", append([]string{}, d.site.options.Mask...))
+	}
+	window := d.views[0].target
+	call := window.drawUntil(window.Send("Page.captureScreenshot", args{"format": "jpeg", "quality": jpegQuality, "optimizeForSpeed": true}), 0, 0)
+	masks, err := d.masks(ctx, texts)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find what a screenshot must hide: %w", err)
 	}
-	var shot struct {
-		Data []byte `json:"data"`
-	}
-	call := d.views[0].target.Send("Page.captureScreenshot", args{"format": "jpeg", "quality": jpegQuality, "optimizeForSpeed": true})
 	// A picture that does not come is the browser's trouble, and no freeze of the page.
 	ctx, cancel := context.WithTimeout(ctx, d.site.options.Patience)
 	defer cancel()
-	if err := d.views[0].target.drawUntil(call, 0, 0).Wait(ctx, &shot); err != nil {
+	if err := call.Wait(ctx, nil); err != nil {
 		return nil, fmt.Errorf("cannot take a screenshot: %w", err)
 	}
-	if len(masks) == 0 && outlined.Empty() {
-		return shot.Data, nil
-	}
-	return paint(shot.Data, masks, outlined)
+	return func() ([]byte, error) {
+		var shot struct {
+			Data []byte `json:"data"`
+		}
+		if err := call.Result(&shot); err != nil || len(masks) == 0 && outlined.Empty() {
+			return shot.Data, err
+		}
+		return paint(shot.Data, masks, outlined)
+	}, nil
 }
 
 // show brings a widget into view, and returns where the window shows it.
@@ -80,17 +90,16 @@ func (v *view) rectangle(ctx context.Context, a area, reach bool) (image.Rectang
 	return image.Rect(int(corner.X), int(corner.Y), int(math.Ceil(corner.X+a.Width)), int(math.Ceil(corner.Y+a.Height))), err
 }
 
-// masks returns the parts of the window that show a secret.
-func (d *Driver) masks(ctx context.Context) ([]image.Rectangle, error) {
+// masks returns the parts of the window that show a secret, given each view's answer to textsInView.
+func (d *Driver) masks(ctx context.Context, texts []*devtools.Call) ([]image.Rectangle, error) {
 	var masks []image.Rectangle
-	o := d.site.options
-	for _, v := range d.views {
+	for i, v := range d.views {
 		var areas []area
-		if err := v.call(ctx, &areas, "textsInView", append([]string{}, o.Mask...)); err != nil {
+		if err := v.receive(ctx, texts[i], &areas); err != nil {
 			return nil, err
 		}
 		for _, a := range areas {
-			if a.Always || o.Vault.Redact(a.Text) != a.Text {
+			if a.Always || d.site.options.Vault.Redact(a.Text) != a.Text {
 				mask, err := v.rectangle(ctx, a, false)
 				if err != nil {
 					return nil, err

@@ -20,7 +20,7 @@ const (
 var outlineColour = image.NewUniform(color.RGBA{R: 0xe1, G: 0x1d, B: 0x48, A: 0xff})
 
 // Screenshot implements ui.Driver. It shows the part of the display that has windows.
-func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) ([]byte, error) {
+func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) (ui.Picture, error) {
 	picture, err := d.capture(ctx)
 	if err != nil {
 		return nil, err
@@ -33,7 +33,7 @@ func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) ([]byte, er
 			draw.Draw(picture, box, inside, box.Min, draw.Src)
 		}
 	}
-	return encode(picture)
+	return func() ([]byte, error) { return encode(picture) }, nil
 }
 
 // Inspect implements ui.Inspector.

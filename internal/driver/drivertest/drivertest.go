@@ -134,7 +134,7 @@ var contract = []struct {
 	}},
 	{"a screenshot is a JPEG, if the app has looks", func(h *Hands) {
 		for _, outline := range []*ui.Target{nil, h.Target("Greet")} {
-			data, err := h.Driver.Screenshot(h.T.Context(), outline)
+			data, err := ui.JPEG(h.Driver.Screenshot(h.T.Context(), outline))
 			if err == nil {
 				_, err = jpeg.Decode(bytes.NewReader(data))
 			}

@@ -174,7 +174,7 @@ func (f Field) widget(value string) ui.Widget {
 }
 
 // Screenshot implements ui.Driver: a graph has no picture.
-func (d *Driver) Screenshot(context.Context, *ui.Target) ([]byte, error) {
+func (d *Driver) Screenshot(context.Context, *ui.Target) (ui.Picture, error) {
 	return nil, errors.ErrUnsupported
 }
 
