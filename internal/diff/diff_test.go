@@ -2,6 +2,7 @@ package diff
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -196,5 +197,24 @@ func TestFromKeepsToTheNewRunsFilters(t *testing.T) {
 	d := must(Compare(t.Context(), old, recent))
 	if want := "[Old findings not reached this time: no stock]"; len(recent.Findings) > 0 || d.Count() > 0 || fmt.Sprint(lines(d.Doubts)) != want {
 		t.Errorf("%d findings, changes %q, doubts %q", len(recent.Findings), lines(d.Changes), lines(d.Doubts))
+	}
+}
+
+func TestAFormIsComparedOnlyWhereItsValuesCannotExplainTheDifference(t *testing.T) {
+	entering := func(texts ...string) *move {
+		s, from := &side{screens: map[string]*screen{}, byKind: map[string][]*screen{}, moves: map[moveKey]*move{}}, &identity.Screen{ID: "form"}
+		for _, text := range texts {
+			action := must(json.Marshal(ui.Action{Verb: ui.Submit, Fields: []ui.Action{{Verb: ui.Type, Text: text}}}))
+			s.add(model.Move{From: from, Step: &model.Step{Verb: ui.Submit, Action: action}}, false)
+		}
+		return s.screen(from).moves[0]
+	}
+	for _, test := range []struct {
+		was, is string
+		fair    bool
+	}{{"1 1 1", "a a a", false}, {"1 2 3", "a b", false}, {"1 2", "2 a", true}, {"1 2 3", "a b c", true}} {
+		if got := fair(entering(strings.Fields(test.was)...), entering(strings.Fields(test.is)...)); got != test.fair {
+			t.Errorf("%q against %q: fair is %t", test.was, test.is, got)
+		}
 	}
 }

@@ -67,7 +67,7 @@ func (m *matcher) compare(was, is *move) {
 	if !start {
 		m.compared++
 	}
-	if slices.ContainsFunc(was.outcomes, func(s *screen) bool { return slices.Contains(is.outcomes, s.twin) }) || !start && (!was.firm() || !is.firm()) {
+	if slices.ContainsFunc(was.outcomes, func(s *screen) bool { return slices.Contains(is.outcomes, s.twin) }) || !start && (!was.firm() || !is.firm() || !fair(was, is)) {
 		return
 	}
 	// Only a run's first start is sure to be untouched by that run.

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
+
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/identity"
@@ -56,6 +58,8 @@ type move struct {
 	tries    int
 	// valued is set if it enters values, which differ from try to try.
 	valued bool
+	// values holds each set of values that it entered.
+	values map[string]bool
 	// clean is set if it was once taken with nothing but links and such since a Restart.
 	clean bool
 	// dead is set if the other run's app lacks it, or has it lead elsewhere.
@@ -131,6 +135,19 @@ func takesValues(verb ui.Verb) bool {
 	return verb == ui.Submit || verb == ui.Type || verb == ui.Upload || verb == ui.Drag
 }
 
+// valuesOf returns what a step entered, as one text.
+func valuesOf(step *model.Step) string {
+	var action ui.Action
+	_ = json.Unmarshal(step.Action, &action) // A damaged action entered nothing.
+	var values []string
+	for _, field := range append(action.Fields, action) {
+		if values = append(values, field.Text); field.File != nil {
+			values = append(values, field.File.Name)
+		}
+	}
+	return strings.Join(values, "\x00")
+}
+
 func (s *side) add(m model.Move, clean bool) {
 	key := moveKey{s.origin, m.Class, m.Instance}
 	if m.From != nil {
@@ -138,10 +155,12 @@ func (s *side) add(m model.Move, clean bool) {
 	}
 	own := s.moves[key]
 	if own == nil {
-		own = &move{moveKey: key, control: m.Control, sample: m.Step.StepID, valued: takesValues(m.Step.Verb)}
+		own = &move{moveKey: key, control: m.Control, sample: m.Step.StepID, valued: takesValues(m.Step.Verb), values: map[string]bool{}}
 		s.moves[key], key.from.moves = own, append(key.from.moves, own)
 	}
-	own.tries++
+	if own.tries++; own.valued {
+		own.values[valuesOf(m.Step)] = true
+	}
 	own.clean = own.clean || clean
 	if _, wanted := s.sighted[m.Step.StepID]; wanted {
 		s.sighted[m.Step.StepID] = own
@@ -197,6 +216,17 @@ func (m *move) offeredBy(fact string) bool {
 // firm reports whether a move's only outcome is more than chance.
 func (m *move) firm() bool {
 	return len(m.outcomes) == 1 && (m.tries > 1 || m.clean && !m.valued)
+}
+
+// fair reports whether the values that two runs entered cannot explain a difference
+// in outcome: they were the same once, or each run tried enough different ones.
+func fair(was, is *move) bool {
+	for values := range was.values {
+		if is.values[values] {
+			return true
+		}
+	}
+	return !was.valued || min(len(was.values), len(is.values)) >= enoughTries
 }
 
 func (s *side) finding(id string) bool {
