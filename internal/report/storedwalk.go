@@ -14,19 +14,20 @@ const walkKind = "walk"
 
 type storedWalk struct {
 	Summary
-	DOT string `json:"dot"`
+	DOT     string   `json:"dot"`
+	Moments []Moment `json:"moments"`
 }
 
 // StoreWalk keeps the summary of a process's walk in the store. Findings are there already.
 func (s Summary) StoreWalk(st *store.Store, process int) {
 	s.Findings = nil
-	body, _ := json.Marshal(storedWalk{s, s.Walk.DOT}) // Plain data, which cannot fail.
+	body, _ := json.Marshal(storedWalk{s, s.Walk.DOT, s.Walk.Moments}) // Plain data, which cannot fail.
 	st.Append(store.Record{Kind: walkKind, Key: strconv.Itoa(process), Body: body})
 }
 
 // AddWalks replaces the summary's figures with those of the store's walks, if it
 // has any. Of several processes it sums the counts, and keeps each transition's
-// worst latencies and the first one's drawing.
+// worst latencies and the first one's drawing and moments.
 func (s *Summary) AddWalks(ctx context.Context, st *store.Store) error {
 	for reader := st.Follow(walkKind); ; {
 		records, err := reader.Next(ctx)
@@ -39,7 +40,7 @@ func (s *Summary) AddWalks(ctx context.Context, st *store.Store) error {
 				return fmt.Errorf("the store's walk %s is damaged, or of another version", record.Key)
 			}
 			if s.Walk == nil {
-				one.Findings, one.Walk.DOT = s.Findings, one.DOT
+				one.Findings, one.Walk.DOT, one.Walk.Moments = s.Findings, one.DOT, one.Moments
 				*s = one.Summary
 			} else {
 				s.addWalk(&one.Summary)

@@ -26,6 +26,18 @@ type Walk struct {
 	Drawing string `json:"drawing,omitempty"`
 	// DOT is that drawing in Graphviz's language. Only the store keeps it.
 	DOT string `json:"-"`
+	// Moments divide the walk into equal parts. Only the store keeps them.
+	Moments []Moment `json:"-"`
+}
+
+// A Moment is where a walk stood at one time.
+type Moment struct {
+	Seconds     float64 `json:"seconds"`
+	Actions     int     `json:"actions"`
+	States      int     `json:"states"`
+	Transitions int     `json:"transitions"`
+	// Faults counts the actions that showed one.
+	Faults int `json:"faults"`
 }
 
 // Traversals is how one transition fared.

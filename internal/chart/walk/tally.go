@@ -28,6 +28,9 @@ type tally struct {
 
 	mu       sync.Mutex
 	attempts int
+	// faulty counts the attempts that showed a fault.
+	faulty   int
+	course   course
 	counts   []counts // by the index of a transition
 	variants []bool
 	// states holds the states that were visited, and whether one showed a fault.
@@ -58,7 +61,8 @@ func newTally(stage *play.Stage) *tally {
 func (t *tally) count(m *chart.Move, item int, result play.Result, at chart.Config) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.attempts++
+	t.course.catchUp(time.Now(), t.moment)
+	t.attempts, t.faulty = t.attempts+1, t.faulty+min(1, len(result.Faults))
 	faulty, news := len(result.Faults) > 0, 0
 	if faulty || result.Took > 0 && len(result.Made) > 0 && len(m.Edges) > 0 {
 		t.tested.Store(true)
@@ -125,19 +129,27 @@ func (t *tally) blame(m *chart.Move, result play.Result) {
 	}
 }
 
+// moment returns where the walk stands. The caller holds the lock, or the walk has ended.
+func (t *tally) moment() report.Moment {
+	m := report.Moment{Actions: t.attempts, States: len(t.states), Faults: t.faulty}
+	for _, tr := range t.transitions {
+		m.Transitions += min(1, t.counts[tr.Index].taken)
+	}
+	return m
+}
+
 func (t *tally) progress() report.Progress {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	p := report.Progress{Actions: t.attempts, States: len(t.states)}
-	for _, tr := range t.transitions {
-		p.Transitions += min(1, t.counts[tr.Index].taken)
-	}
-	p.Unvisited = len(t.transitions) - p.Transitions
-	return p
+	m := t.moment()
+	return report.Progress{Actions: m.Actions, States: m.States, Transitions: m.Transitions, Unvisited: len(t.transitions) - m.Transitions}
 }
 
 func (t *tally) report() *report.Walk {
 	r := &report.Walk{Covered: t.progress().Transitions, Requirements: map[string]string{}}
+	if t.attempts > 0 {
+		r.Moments = t.course.with(t.moment())
+	}
 	require := func(names []string, visited, faulty bool) {
 		for _, name := range names {
 			switch status := r.Requirements[name]; {
