@@ -38,7 +38,8 @@ type Work struct {
 const pause = 60_000
 
 // Timeline folds the steps again in the order of their times, and notes the
-// model's size at up to the given number of moments. Workers wait meanwhile.
+// model's size at up to the given number of moments. It locks the model
+// meanwhile, so a live report calls it on a model of its own, which no worker uses.
 func (m *Model) Timeline(moments int) Timeline {
 	m.mu.Lock()
 	defer m.mu.Unlock()

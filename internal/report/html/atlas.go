@@ -18,7 +18,9 @@ type atlas struct {
 	Width  float64 `json:"width"`
 	Height float64 `json:"height"`
 	// Card is a state's width and height.
-	Card   [2]int  `json:"card"`
+	Card [2]int `json:"card"`
+	// Band is the height that a group keeps free for its route's name.
+	Band   float64 `json:"band"`
 	Groups []group `json:"groups"`
 	// States are in the order of their distance from the start.
 	States []place `json:"states"`
@@ -112,6 +114,7 @@ func (s *surveyor) finish(ctx context.Context) error {
 	}
 	err := s.nameOutsideLinks(ctx, left)
 	s.Gaps = append(s.Gaps, left.gaps(s.Source.Summary)...)
+	slices.SortStableFunc(s.Gaps, func(a, b gap) int { return b.Count - a.Count })
 	return err
 }
 
@@ -156,21 +159,52 @@ func (s *surveyor) nameStates(ctx context.Context) error {
 
 func (s *surveyor) markFaults() {
 	for i, f := range s.Findings {
+		s.illustrate(&s.Faults[i], &f)
 		for _, id := range f.Sightings {
 			past, _ := s.Run.Model().Past(model.StepID(id))
 			at, known := s.index[cmp.Or(past.To, past.From)]
-			if !known {
+			// One arrow is enough for a fault that shows on every way into its state.
+			if !known || slices.Contains(s.Map.States[at].Faults, i) {
 				continue
 			}
-			if p := &s.Map.States[at]; !slices.Contains(p.Faults, i) {
-				p.Faults = append(p.Faults, i)
-			}
+			s.Map.States[at].Faults = append(s.Map.States[at].Faults, i)
 			if s.Faults[i].State < 0 {
 				s.Faults[i].State = at
 			}
 			if past.From != "" {
 				s.faulty[[2]int{s.index[past.From], at}] = true
 			}
+		}
+	}
+}
+
+// illustrate gives a film that no replay has taken the pictures of the states in
+// which the run took those steps.
+func (s *surveyor) illustrate(d *fault, f *finding.Finding) {
+	if len(f.Sightings) == 0 || slices.ContainsFunc(d.Film, func(one frame) bool { return one.Picture != "" }) {
+		return
+	}
+	picture := func(id string) string {
+		if at, known := s.index[id]; known {
+			return s.Map.States[at].Picture
+		}
+		return ""
+	}
+	m, sighting := s.Run.Model(), model.StepID(f.Sightings[0])
+	end, _ := m.Past(sighting)
+	d.Film[len(d.Film)-1].Picture, d.Borrowed = picture(end.To), true
+	// A trace is what shrinking has left of the way that a worker took, or of the shortest.
+	taken := m.Trail(sighting)
+	for i := len(d.Film) - 2; i >= 0; i-- {
+		words := finding.Say(f.Trace.Steps[d.Skipped+i].Action)
+		at := len(taken) - 1
+		for at >= 0 && finding.Say(taken[at].Action) != words {
+			at--
+		}
+		if at >= 0 {
+			d.Film[i].Picture, taken = picture(taken[at].From), taken[:at]
+		} else if to := slices.IndexFunc(s.Map.States, func(p place) bool { return p.Via == words }); to >= 0 {
+			d.Film[i].Picture = s.Map.States[s.Map.States[to].Parent].Picture
 		}
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sort"
 
 	"github.com/rummage-test/rummage/internal/coverage"
+	"github.com/rummage-test/rummage/internal/report"
 )
 
 // A course is how the run went over time.
@@ -16,8 +17,10 @@ type course struct {
 	States      []int     `json:"states"`
 	Transitions []int     `json:"transitions"`
 	Unvisited   []int     `json:"unvisited"`
-	Workers     []work    `json:"workers"`
-	Code        *code     `json:"code"`
+	// Faults is for a walk, which has no workers and no code.
+	Faults  []int  `json:"faults"`
+	Workers []work `json:"workers"`
+	Code    *code  `json:"code"`
 }
 
 type work struct {
@@ -64,6 +67,15 @@ func (c *content) trace(ctx context.Context, src Source) error {
 		o.Code = codeOf(measured, o.Actions)
 	}
 	return err
+}
+
+// courseOf returns a walk's course.
+func courseOf(walk *report.Walk) (o course) {
+	for _, m := range walk.Moments {
+		o.Seconds, o.Actions, o.States = append(o.Seconds, m.Seconds), append(o.Actions, m.Actions), append(o.States, m.States)
+		o.Transitions, o.Faults = append(o.Transitions, m.Transitions), append(o.Faults, m.Faults)
+	}
+	return o
 }
 
 // More files than this are better read in the LCOV.

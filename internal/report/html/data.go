@@ -58,6 +58,7 @@ func gather(ctx context.Context, src Source, live bool) (*content, error) {
 	c.Gaps = blockedGaps(src.Summary.Blocked)
 	group, ctx := errgroup.WithContext(ctx)
 	if src.Summary.Walk != nil {
+		c.Course = courseOf(src.Summary.Walk)
 		group.Go(func() (err error) {
 			c.Drawing, err = drawing(ctx, src)
 			return err

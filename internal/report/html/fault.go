@@ -20,9 +20,11 @@ type fault struct {
 	// Film has a frame for each step, and one for the fault. Skipped counts the steps before it.
 	Film    []frame `json:"film"`
 	Skipped int     `json:"skipped"`
-	Replay  string  `json:"replay"`
-	Test    string  `json:"test"`
-	Ticket  string  `json:"ticket"`
+	// Borrowed is set if its pictures are those of the map's states, and not of a replay.
+	Borrowed bool   `json:"borrowed"`
+	Replay   string `json:"replay"`
+	Test     string `json:"test"`
+	Ticket   string `json:"ticket"`
 	// State is the index of one in which the fault showed, or -1.
 	State int `json:"state"`
 }

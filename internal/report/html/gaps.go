@@ -172,19 +172,24 @@ func (g *gap) allow(hosts ...string) {
 	}
 }
 
-// blockedGaps explains the requests that Rummage refused.
+// blockedGaps explains the requests that Rummage refused, host by host.
 func blockedGaps(blocked []report.Blocked) (gaps []gap) {
 	for _, b := range blocked {
-		g := gap{
-			Title: "Blocked requests to " + cmp.Or(b.Host, "the app"), Why: "Refused as " + allowedHost.ReplaceAllString(b.Rule, "") + ".",
-			Count: b.Count, Unit: "request", Examples: []example{{Name: b.Example, State: -1}},
+		title := "Blocked requests to " + cmp.Or(b.Host, "the app")
+		at := slices.IndexFunc(gaps, func(g gap) bool { return g.Title == title })
+		if at < 0 {
+			at, gaps = len(gaps), append(gaps, gap{Title: title, Unit: "request"})
+		}
+		g, one := &gaps[at], example{Name: b.Example, State: -1}
+		g.Why, g.Count = strings.TrimSpace(g.Why+" Refused as "+allowedHost.ReplaceAllString(b.Rule, "")+"."), g.Count+b.Count
+		if !slices.Contains(g.Examples, one) {
+			g.Examples = append(g.Examples, one)
 		}
 		if match := allowedHost.FindStringSubmatch(b.Rule); match != nil {
 			g.allow(match[1])
 		} else if b.Rule == confine.ReadOnly {
 			g.Advice, g.Config = "If the app's data may be lost:", "read-only: false"
 		}
-		gaps = append(gaps, g)
 	}
 	return gaps
 }

@@ -1,6 +1,7 @@
 package html_test
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"html"
@@ -10,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -18,6 +20,7 @@ import (
 	"github.com/rummage-test/rummage/internal/cli"
 	"github.com/rummage-test/rummage/internal/driver/chromium"
 	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/store/storetest"
 )
 
 // hostile is in the site's titles, labels and messages. testdata/check.js has it too.
@@ -35,14 +38,19 @@ func site(t *testing.T, release int) string {
 	text := html.EscapeString(hostile)
 	pages := map[string]string{
 		"/":      `<a href="/tools">Tools</a> <a href="/down">Down</a> <a href="http://localhost:1/">Partner</a> <a href="https://stranger.example/">Stranger</a> <button>Wipe</button>`,
-		"/tools": `<a href="/">Home</a> <button onclick="throw new Error(this.textContent)">` + text + `</button>`,
+		"/tools": `<script src="/tools.js"></script><a href="/">Home</a> <button onclick="throw new Error(this.textContent)">` + text + `</button>`,
 	}
 	if release == 2 {
 		pages["/tools"] = `<a href="/">Home</a> <button>` + text + `</button> <button>New ` + text + `</button>`
 	}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/down" {
+		switch r.URL.Path {
+		case "/down":
 			w.WriteHeader(http.StatusInternalServerError)
+		case "/tools.js":
+			w.Header().Set("Content-Type", "text/javascript")
+			_, _ = io.WriteString(w, "let used = true;\nfunction unused() {\n  used = false;\n}\n")
+			return
 		}
 		_, _ = fmt.Fprintf(w, "<!doctype html><title>%s</title><h1>%s %[1]s</h1>%[3]s", text, r.URL.Path, pages[r.URL.Path])
 	}))
@@ -57,11 +65,13 @@ func options(target, out string) rummage.Options {
 	}
 }
 
+func noEnvironment(string) (string, bool) { return "", false }
+
 // command runs the command line, and checks its exit code and parts of its output.
 func command(t *testing.T, code int, args string, parts ...string) {
 	t.Helper()
 	var out strings.Builder
-	got := cli.Main(&cli.Env{Args: strings.Fields(args), LookupEnv: func(string) (string, bool) { return "", false }, Stdout: &out, Stderr: &out})
+	got := cli.Main(&cli.Env{Args: strings.Fields(args), LookupEnv: noEnvironment, Stdout: &out, Stderr: &out})
 	for _, part := range parts {
 		if got != code || !strings.Contains(out.String(), part) {
 			t.Errorf("rummage %s: want exit code %d and %q, got %d and:\n%s", args, code, part, got, &out)
@@ -82,7 +92,9 @@ var script = must(filepath.Abs("testdata/check.js"))
 
 func TestReportAndDiffOfAHostileSite(t *testing.T) {
 	t.Chdir(t.TempDir())
-	must(rummage.Explore(t.Context(), options(site(t, 1), "old")))
+	first := options(site(t, 1), "old")
+	first.Coverage.Client = true
+	must(rummage.Explore(t.Context(), first))
 	next := options(site(t, 2), "new")
 	next.From = "old"
 	must(rummage.Explore(t.Context(), next))
@@ -116,10 +128,36 @@ func TestReportAndDiffOfAHostileSite(t *testing.T) {
 	}
 }
 
+func TestReportOfAWalk(t *testing.T) {
+	t.Chdir(t.TempDir())
+	must(0, os.WriteFile("up.yaml", []byte("version: 1\ninitial: Up\ntransitions:\n  - Up -> Up: ping\n"), 0o644))
+	must(0, os.WriteFile("up.bindings.yaml", []byte("version: 1\ntarget: "+site(t, 1)+"\ntriggers:\n  ping:\n    request: GET /\n"), 0o644))
+	command(t, 0, "chart walk up.yaml --until time --actions 20 --out walk", "2 of 2 transitions")
+	command(t, 0, "report walk", "The report is walk/report.html")
+	browse(t, script, "walk", must(filepath.Abs("walk/report.html")))
+}
+
+// watchStore serves a store's run as the command line does, and returns the address.
+func watchStore(t *testing.T, location string) (address string, stop func()) {
+	signals, ended := make(chan os.Signal, 1), make(chan struct{})
+	output, stdout := io.Pipe()
+	go func() {
+		defer close(ended)
+		cli.Main(&cli.Env{Args: []string{"report", "--store", location, "--watch"}, LookupEnv: noEnvironment, Stdout: stdout, Stderr: t.Output(), Signals: signals})
+		_ = stdout.Close()
+	}()
+	line, _ := bufio.NewReader(output).ReadString('\n')
+	return regexp.MustCompile(`http://\S+`).FindString(line), func() {
+		signals <- os.Interrupt
+		<-ended
+	}
+}
+
 func TestWatchAndInterrupt(t *testing.T) {
 	ctx, interrupt := context.WithCancel(t.Context())
 	o := options(site(t, 1), filepath.Join(t.TempDir(), "run"))
 	o.Watch, o.Actions, o.StopAtComplete, o.Rate, o.Time = true, 0, false, 10, 5*time.Minute
+	o.Store = must(storetest.Postgres(t).NewStore())
 	addresses := make(chan string, 1)
 	o.Notice = func(line string) {
 		if address, found := strings.CutPrefix(line, "Watch the run at "); found {
@@ -129,7 +167,9 @@ func TestWatchAndInterrupt(t *testing.T) {
 	go func() {
 		defer interrupt()
 		address := <-addresses
-		browse(t, script, "live", address)
+		fleet, stop := watchStore(t, o.Store)
+		defer stop()
+		browse(t, script, "live", address, fleet)
 		request := must(http.NewRequest(http.MethodGet, address, nil))
 		request.Host = "rebound.example:80"
 		answer := must(http.DefaultClient.Do(request))

@@ -31,7 +31,7 @@ var (
 )
 
 // order has each module after those that it uses while it loads.
-var order = strings.Fields("page/dom page/data page/evidence page/findings page/paint page/viewport page/state page/map page/progress page/gaps page/walk page/main")
+var order = strings.Fields("page/dom page/data page/evidence page/findings page/thumbs page/paint page/viewport page/state page/map page/progress page/gaps page/walk page/main")
 
 // inPage writes JSON with no "<", which could end the element that holds it.
 var inPage = json.JoinOptions(jsontext.EscapeForHTML(true), jsontext.AllowInvalidUTF8(true), json.Deterministic(true), jsonv1.FormatDurationAsNano(true))

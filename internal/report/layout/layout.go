@@ -19,8 +19,8 @@ import (
 const MaxGroup = 200
 
 const (
-	// aspect is that of a window, which a layout should fill.
-	aspect = 1.6
+	// aspect is that of a window beside its list, which a layout should fill.
+	aspect = 1.4
 	// Graphviz counts in inches.
 	pointsPerInch = 72
 )
@@ -45,7 +45,7 @@ func Arrange(ctx context.Context, nodes []Node, gaps Gaps) Box {
 	if len(nodes) > MaxGroup {
 		return arrangeGroups(ctx, nodes, gaps)
 	}
-	columns := intoColumns(nodes, gaps)
+	columns := bestColumns(nodes, gaps)
 	plain := stack(nodes, columns, gaps)
 	if len(columns) < 2 || len(columns) == len(nodes) || ctx.Err() != nil {
 		return plain
@@ -58,75 +58,24 @@ func Arrange(ctx context.Context, nodes []Node, gaps Gaps) Box {
 
 func arrangeGroups(ctx context.Context, nodes []Node, gaps Gaps) Box {
 	var groups []Node
-	for part := range slices.Chunk(nodes, MaxGroup) {
-		first, own := len(groups)*MaxGroup, slices.Clone(part)
+	// A square number of equal groups has the shape of one.
+	side := math.Ceil(math.Sqrt(float64(len(nodes)) / MaxGroup))
+	size := int(math.Ceil(float64(len(nodes)) / (side * side)))
+	for part := range slices.Chunk(nodes, size) {
+		first, own := len(groups)*size, slices.Clone(part)
 		for i := range own {
 			own[i].Parent = max(-1, own[i].Parent-first)
 		}
 		box, parent := Arrange(ctx, own, gaps), -1
 		if part[0].Parent >= 0 {
-			parent = part[0].Parent / MaxGroup
+			parent = part[0].Parent / size
 		}
 		groups = append(groups, Node{&box, parent})
 	}
 	all := Arrange(ctx, groups, gaps)
 	for i, n := range nodes {
-		n.X, n.Y = n.X+groups[i/MaxGroup].X, n.Y+groups[i/MaxGroup].Y
+		n.X, n.Y = n.X+groups[i/size].X, n.Y+groups[i/size].Y
 	}
-	return all
-}
-
-// intoColumns puts each node into the first column after its parent's that has
-// room, so that a page with fifty links does not make a map fifty boxes high.
-func intoColumns(nodes []Node, gaps Gaps) (columns [][]int) {
-	var area, tallest float64
-	for _, n := range nodes {
-		area, tallest = area+(n.W+gaps.Across)*(n.H+gaps.Down), max(tallest, n.H+gaps.Down)
-	}
-	// Columns are seldom full, so they get a third more than their share.
-	room := max(tallest, 4*math.Sqrt(area/aspect)/3)
-	at, heights, width := make([]int, len(nodes)), []float64{}, 0.0
-	for i, n := range nodes {
-		if n.Parent >= 0 {
-			at[i] = at[n.Parent] + 1
-		}
-		for at[i] < len(columns) && heights[at[i]]+n.H+gaps.Down > room {
-			at[i]++
-		}
-		// Once the layout is wide enough, a long chain goes on down the last column, and then the emptiest but the start's.
-		if at[i] == len(columns) && len(columns) > 2 && width > aspect*room {
-			if at[i]--; heights[at[i]] > room {
-				at[i] = 1 + slices.Index(heights[1:], slices.Min(heights[1:]))
-			}
-		}
-		if at[i] == len(columns) {
-			columns, heights = append(columns, nil), append(heights, 0)
-			width += n.W + gaps.Across
-		}
-		columns[at[i]] = append(columns[at[i]], i)
-		heights[at[i]] += n.H + gaps.Down
-	}
-	return columns
-}
-
-// stack places the columns side by side, each centred, and returns the box around them.
-func stack(nodes []Node, columns [][]int, gaps Gaps) (all Box) {
-	heights := make([]float64, len(columns))
-	for c, column := range columns {
-		width, y := 0.0, 0.0
-		for _, i := range column {
-			nodes[i].X, nodes[i].Y = all.W, y
-			width, y = max(width, nodes[i].W), y+nodes[i].H+gaps.Down
-		}
-		heights[c] = y - gaps.Down
-		all.W, all.H = all.W+width+gaps.Across, max(all.H, heights[c])
-	}
-	for c, column := range columns {
-		for _, i := range column {
-			nodes[i].Y += (all.H - heights[c]) / 2
-		}
-	}
-	all.W = max(0, all.W-gaps.Across)
 	return all
 }
 

@@ -23,7 +23,7 @@ func TestBoxesNeverOverlapAndFillAWindow(t *testing.T) {
 					nodes[i] = Node{&Box{W: 100 + 100*rng.Float64(), H: 100 + 50*rng.Float64()}, parent(i)}
 				}
 				all := Arrange(ctx, nodes, Gaps{40, 20})
-				if ratio := all.W / all.H; ratio < 0.3 || ratio > 5 {
+				if ratio := all.W / all.H; n > 1 && (ratio < 0.8 || ratio > 2.2) {
 					t.Errorf("a %s of %d is %.0f by %.0f", shape, n, all.W, all.H)
 				}
 				for i, a := range nodes {

@@ -47,6 +47,28 @@ export function picture(name, alt) {
   return image;
 }
 
+/** @type {Map<string, HTMLImageElement>} */
+const miniatures = new Map();
+// The browser's own lazy loading does not hold back a picture that is inside the page.
+const nearing = new IntersectionObserver((entries) => {
+  for (const { target, isIntersecting } of entries) {
+    if (!isIntersecting || !(target instanceof HTMLImageElement)) continue;
+    nearing.unobserve(target);
+    target.src = pictureSource(target.dataset.name ?? "");
+  }
+});
+
+/**
+ * Returns the one small image of a picture, which loads when it comes into view.
+ * @param {string} name
+ */
+export function miniature(name) {
+  const image = miniatures.get(name) ?? h("img", { alt: "", decoding: "async", "data-name": name });
+  if (!image.src) nearing.observe(image);
+  miniatures.set(name, image);
+  return image;
+}
+
 /** @param {number} state */
 export function stateLink(state) {
   const place = run.map.states[state];

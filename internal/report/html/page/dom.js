@@ -122,8 +122,17 @@ export function count(n, noun) {
 
 /** @param {number} seconds */
 export function duration(seconds) {
+  if (seconds > 0 && seconds < 1) return `${figure(seconds * 1000)} ms`;
   if (seconds < 120) return `${figure(seconds)} s`;
   return seconds < 7200 ? `${figure(seconds / 60)} min` : `${figure(seconds / 3600)} h`;
+}
+
+/**
+ * The name of an action class, in which the verb and the labels stand out.
+ * @param {string} name
+ */
+export function actionName(name) {
+  return h("code", "deed", name.split(/(^\S+|"[^"]*")/).map((part, i) => (i % 2 ? h("b", "", part) : part)));
 }
 
 /**

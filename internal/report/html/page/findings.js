@@ -42,6 +42,8 @@ export function findingsView() {
     if (shown === JSON.stringify(chosen())) return;
     shown = JSON.stringify(chosen());
     fill(pane, chosen() && findingPane(chosen())).scrollTop = 0;
+    // A long film starts at its end, where the chosen frame is.
+    pane.querySelector(".film")?.scrollTo(Number.MAX_SAFE_INTEGER, 0);
   };
   relist();
   return { element, show, refresh: relist };
@@ -77,22 +79,13 @@ function findingPane(fault) {
   ];
 }
 
-/**
- * Stands in for the pictures of a finding that no replay has photographed.
- * @param {Fault} fault
- */
-function lookalike(fault) {
-  const place = run.map.states[fault.state];
-  return place?.picture && h("figure", "stage", h("figcaption", "note", "The steps have no screenshots. This is the fault's state when it was first seen."), picture(place.picture, place.title));
-}
-
 /** @param {Fault} fault */
 function filmstrip(fault) {
   const last = fault.film.length - 1;
   if (!fault.film.some((frame) => frame.picture)) {
     if (last === 0) return h("p", "", "Open the app. No step is needed.");
     const steps = h("ol", { class: "steps", start: String(fault.skipped + 1) }, fault.film.slice(0, last).map((frame) => h("li", "", frame.words)));
-    return h("div", "", fault.skipped > 0 && h("p", "note", `${count(fault.skipped, "earlier step")} are in the trace.`), steps, lookalike(fault));
+    return h("div", "", fault.skipped > 0 && h("p", "note", `${count(fault.skipped, "earlier step")} are in the trace.`), steps);
   }
   const stage = h("figure", "stage");
   const label = (/** @type {number} */ i) => [h("b", i === last ? "mark bad" : "mark", i === last ? "!" : String(fault.skipped + i + 1)), h("span", "", fault.film[i].words)];
@@ -100,9 +93,10 @@ function filmstrip(fault) {
   const choose = (i) => {
     const { picture: name, words } = fault.film[i];
     frames.forEach((frame, j) => (frame.ariaPressed = String(i === j)));
-    fill(stage, h("figcaption", "", label(i)), name ? picture(name, words) : h("span", "note", "The app had stopped, so there is no picture."));
+    fill(stage, h("figcaption", "", label(i)), name ? picture(name, words) : h("span", "note", i === last ? "The app had stopped, so there is no picture." : "This step has no picture."));
   };
   const frames = fault.film.map((frame, i) => button("frame", () => choose(i), h("span", "thumb", frame.picture && picture(frame.picture, "")), h("span", "caption", label(i))));
   choose(Math.max(0, last - 1));
-  return h("div", "", withArrows(h("div", "film", frames), true), stage);
+  const note = fault.borrowed && h("p", "note", "No replay took pictures. These show each state as it was first seen, so the data may differ.");
+  return h("div", "", note, withArrows(h("div", "film", frames), true), stage);
 }

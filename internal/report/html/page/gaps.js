@@ -1,6 +1,6 @@
 /** @import { Gap, View } from "./types" */
 import { run, stateLink } from "./data.js";
-import { block, copyButton, count, figure, h, nothing } from "./dom.js";
+import { actionName, block, copyButton, count, figure, h, nothing } from "./dom.js";
 
 // A few tell what kind of thing is missing, and leave the next reason in sight.
 const FIRST_EXAMPLES = 5;
@@ -14,7 +14,7 @@ export function gapsView() {
 /** @param {Gap} gap */
 function gapCard(gap) {
   const rows = gap.examples.map(({ name, state, count: states }) =>
-    h("li", "", h("code", "", name), state >= 0 && h("span", "outcome", " in ", stateLink(state), states > 1 && ` and ${figure(states - 1)} more`)));
+    h("li", "", gap.unit === "action" ? actionName(name) : h("code", "", name), state >= 0 && h("span", "outcome", " in ", stateLink(state), states > 1 && ` and ${figure(states - 1)} more`)));
   const rest = rows.splice(FIRST_EXAMPLES);
   return h("section", "card",
     h("h2", "", `${gap.title} `, h("span", "pill", count(gap.count, gap.unit))),

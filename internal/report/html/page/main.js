@@ -12,7 +12,7 @@ const POLL_EVERY = 2000;
 
 /** @type {Record<string, [label: string, make: () => View]>} */
 const TABS = run.summary.walk
-  ? { findings: ["Findings", findingsView], chart: ["Chart", drawingView], coverage: ["Coverage", coverageView] }
+  ? { findings: ["Findings", findingsView], chart: ["Chart", drawingView], coverage: ["Coverage", coverageView], progress: ["Progress", progressView] }
   : { findings: ["Findings", findingsView], map: ["Map", mapView], progress: ["Progress", progressView], "not-reached": ["Not reached", gapsView] };
 if (run.summary.walk && run.gaps.length > 0) TABS["not-reached"] = ["Not reached", gapsView];
 

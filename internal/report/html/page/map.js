@@ -1,12 +1,12 @@
 /** @import { View } from "./types" */
-import { run } from "./data.js";
+import { miniature, run } from "./data.js";
 import { announce, count, figure, fill, h, nothing, searchBox, withArrows } from "./dom.js";
 import { Painter } from "./paint.js";
 import { statePane } from "./state.js";
 import { Viewport } from "./viewport.js";
 
 // A longer list is slow to build, and nobody reads it: they search.
-const MOST_LISTED = 200;
+const MOST_LISTED = 500;
 // A state that is chosen from afar is brought at least this near.
 const READING_ZOOM = 0.6;
 
@@ -33,7 +33,7 @@ export function mapView() {
     const found = searchStates(query);
     painter.matches = query ? new Set(found) : null;
     painter.redraw();
-    fill(list, found.slice(0, MOST_LISTED).map(stateRow), found.length > MOST_LISTED && h("li", "note", `${figure(found.length - MOST_LISTED)} more. Search to find them.`),
+    fill(list, stateRows(found.slice(0, MOST_LISTED)), found.length > MOST_LISTED && h("li", "note", `${figure(found.length - MOST_LISTED)} more. Search to find them.`),
       found.length === 0 && h("li", "note", "No state matches."));
     return found.length;
   };
@@ -101,7 +101,7 @@ function followPointer(canvas, view, painter) {
  */
 function searchStates(query) {
   const { states, groups } = run.map;
-  const all = states.map((_, i) => i);
+  const all = states.map((_, i) => i).sort((a, b) => states[a].group - states[b].group);
   const named = new Set(all.filter((i) => `${states[i].title} ${states[i].label ?? ""} ${states[i].location} ${groups[states[i].group].route} ${states[i].id}`.toLowerCase().includes(query)));
   if (named.size === all.length) return all;
   // The details are JSON, in which the query is spelled as a string would be, and is not a key.
@@ -110,14 +110,24 @@ function searchStates(query) {
   return [...named, ...all.filter((i) => !named.has(i) && pattern.test(run.details()[i]))];
 }
 
+/**
+ * Lists states under their routes.
+ * @param {number[]} indexes
+ */
+function stateRows(indexes) {
+  const { states, groups } = run.map;
+  return indexes.flatMap((i, n) => [states[i].group !== states[indexes[n - 1]]?.group && h("li", "route", groups[states[i].group].route), stateRow(i)]);
+}
+
 /** @param {number} i */
 function stateRow(i) {
   const place = run.map.states[i];
-  return h("li", "", h("a", { href: `#map/${place.id}` },
-    h("span", "what", place.title, place.label && h("span", "note", ` › ${place.label}`)),
-    h("span", "where", `${run.map.groups[place.group].route} `,
+  return h("li", "", h("a", { class: "state", href: `#map/${place.id}` },
+    h("span", "miniature", place.picture && miniature(place.picture)),
+    h("span", "name", h("span", "what", place.title),
       place.faults.length > 0 && h("span", "pill reproduced", count(place.faults.length, "finding")),
-      place.forks > 0 && h("span", "pill flaky", "varies"))));
+      place.forks > 0 && h("span", "pill flaky", "varies")),
+    h("span", "where", place.via ?? (place.start ? "The app starts here" : place.location))));
 }
 
 /** @param {Painter} painter */

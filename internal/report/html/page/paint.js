@@ -1,18 +1,18 @@
 // Draws the map on a canvas, with less detail the further out it is seen from.
-/** @import { Place } from "./types" */
+/** @import { Box, Place } from "./types" */
 /** @import { Viewport } from "./viewport.js" */
-import { pictureSource, run } from "./data.js";
+import { run } from "./data.js";
+import { Thumbs } from "./thumbs.js";
 
 // The kinds of edge, as the Go side numbers them.
 const [PLAIN, WAY, FORK, FAULT] = [0, 1, 2, 3];
-// The zoom from which pictures, and then states' names, can be made out.
-const [PICTURES_FROM, NAMES_FROM] = [0.16, 0.4];
+// The zoom from which pictures, and then states' names, can be made out, and from which
+// arrows between routes join states and not whole routes.
+const [PICTURES_FROM, NAMES_FROM, STATES_FROM] = [0.07, 0.33, 0.5];
 // More lines of one kind are a fog, and slow.
 const MOST_EDGES = 1500;
-// A thumbnail takes 0.4 MB. More are kept than a window holds at PICTURES_FROM.
-const [THUMB_WIDTH, MOST_THUMBS, MOST_LOADING] = [400, 1200, 4];
 const CAPTION = 28;
-const INKS = ["ground", "sunk", "line", "text", "faint", "accent", "bad", "warn", "good"];
+const INKS = ["ground", "sunk", "line", "text", "faint", "accent", "bad", "amber", "good"];
 
 export class Painter {
   chosen = -1;
@@ -20,9 +20,7 @@ export class Painter {
   allEdges = false;
   /** @type {Set<number> | null} */
   matches = null;
-  /** @type {Map<string, HTMLCanvasElement | null>} */
-  thumbs = new Map();
-  loading = 0;
+  thumbs = new Thumbs(() => this.redraw());
   asked = false;
   /** @type {Record<string, string>} */
   ink = {};
@@ -57,21 +55,45 @@ export class Painter {
     pen.setTransform(ratio * view.zoom, 0, 0, ratio * view.zoom, ratio * view.x, ratio * view.y);
     pen.textBaseline = "middle";
     const groups = run.map.groups.filter((group) => this.shows(...group.box));
-    for (const { box } of groups) this.box(...box, this.ink.sunk, this.ink.line, 1);
     const focus = this.hovered >= 0 ? this.hovered : this.chosen;
+    const [far, strength] = [view.zoom < STATES_FROM, focus >= 0 ? 0.3 : 0.85];
+    if (far) this.routeEdges(strength);
+    // What passes behind a route shows through it faintly.
+    pen.globalAlpha = 0.85;
+    for (const { box } of groups) this.box(...box, this.ink.sunk, this.ink.line, 1);
+    pen.globalAlpha = 1;
+    const { states } = run.map;
+    const near = (/** @type {number} */ from, /** @type {number} */ to) => !far || states[from].group === states[to].group;
     if (this.allEdges) this.edges((kind) => kind === PLAIN, this.ink.faint, 0.25);
-    this.edges((kind) => kind === WAY, this.ink.faint, focus >= 0 ? 0.3 : 0.7);
-    this.edges((kind) => kind === FORK, this.ink.warn, focus >= 0 ? 0.3 : 0.9, true);
-    this.edges((kind) => kind === FAULT, this.ink.bad, focus >= 0 ? 0.3 : 0.9);
+    for (const [wanted, ink] of this.kinds()) this.edges((kind, from, to) => kind === wanted && near(from, to), ink, wanted === WAY ? strength * 0.7 : strength, wanted === FORK);
     if (focus >= 0) this.edges((_, from, to) => from === focus || to === focus, this.ink.accent, 0.9);
-    run.map.states.forEach((place, i) => this.shows(place.x, place.y, ...run.map.card) && this.card(place, i));
-    for (const { route, box: [x, y, width] } of groups) {
-      // A route's name keeps its size on the screen for as long as its box has room.
-      const size = Math.min(Math.max(15, 11 / view.zoom), Math.max(28, width / 16));
-      if (size * view.zoom >= 7) this.words(route, x + 12, y + 40 - Math.max(18, size / 2), width + 20, `600 ${size}px`, this.ink.text);
-    }
+    for (const { route, box } of groups) this.routeName(route, box);
+    states.forEach((place, i) => this.shows(...cardOf(place)) && this.card(place, i));
     // When the map was first there to use, in milliseconds since the page was opened.
     canvas.dataset.drawn ??= String(Math.round(performance.now()));
+  }
+
+  /** @returns {[kind: number, ink: string][]} */
+  kinds() {
+    return [[WAY, this.ink.faint], [FORK, this.ink.amber], [FAULT, this.ink.bad]];
+  }
+
+  /**
+   * Writes a route's name in a size that can be read, and as much of its end as there is room for.
+   * @param {string} route
+   * @param {Box} box
+   */
+  routeName(route, [x, y, width]) {
+    const { pen, view: { zoom } } = this;
+    const size = Math.min(Math.max(15, 11.5 / zoom), run.map.band * 0.75);
+    if (size * zoom < 6) return;
+    pen.font = `600 ${size}px system-ui, sans-serif`;
+    const room = width - 20;
+    const ends = [route, ...[...route.matchAll(/[/?&=#](?=[^/?&=#]{2})/g)].map(({ 0: sign, index }) => (sign === "/" ? `…${route.slice(index)}` : route.slice(index + 1)))];
+    const name = ends.find((end) => pen.measureText(end).width <= room) ?? ends[ends.length - 1].replace("…/", "");
+    // A name is made smaller before it is cut.
+    const shrink = Math.min(1, Math.max(0.7, (0.98 * room) / pen.measureText(name).width));
+    this.words(name, x + 14, y + run.map.band / 2, room, `600 ${size * shrink}px`, this.ink.text);
   }
 
   /** @param {...number} box */
@@ -110,9 +132,8 @@ export class Painter {
     const { pen } = this;
     [pen.font, pen.fillStyle] = [`${font} system-ui, sans-serif`, ink];
     const width = pen.measureText(text).width;
-    // Routes and titles that start alike are told apart by their ends.
     const kept = Math.max(2, Math.floor((text.length * room) / width) - 1);
-    pen.fillText(width > room ? `${text.slice(0, kept / 4)}…${text.slice(-Math.ceil((3 * kept) / 4))}` : text, x, y, room);
+    pen.fillText(width > room ? `${text.slice(0, kept)}…` : text, x, y, room);
   }
 
   /**
@@ -122,16 +143,21 @@ export class Painter {
   card(place, i) {
     const { pen, ink, view: { zoom } } = this;
     const [width, height] = run.map.card;
-    const mark = i === this.chosen || i === this.hovered ? ink.accent : place.faults.length > 0 ? ink.bad : place.forks > 0 ? ink.warn : "";
+    const mark = i === this.chosen || i === this.hovered ? ink.accent : place.faults.length > 0 ? ink.bad : place.forks > 0 ? ink.amber : "";
     pen.globalAlpha = this.matches && !this.matches.has(i) ? 0.2 : 1;
     if (zoom < PICTURES_FROM) {
-      pen.fillStyle = mark || (place.start ? ink.good : this.matches?.has(i) ? ink.accent : ink.faint);
+      pen.fillStyle = mark || (place.start ? ink.good : this.matches?.has(i) ? ink.accent : ink.line);
       pen.fillRect(place.x, place.y, width, height);
     } else {
-      this.box(place.x, place.y, width, height, ink.ground, mark || ink.line, mark ? 3 : 1);
-      const thumb = place.picture && this.thumb(place.picture);
-      if (thumb) pen.drawImage(thumb, place.x + 4, place.y + 4, width - 8, height - CAPTION - 4);
-      if (zoom >= NAMES_FROM) this.words(place.label ?? place.title, place.x + 8, place.y + height - CAPTION / 2, width - 16, "500 14px", ink.text);
+      this.box(place.x, place.y, width, height, ink.ground, mark || ink.line, !mark ? 1 : zoom < NAMES_FROM ? 2 : 3);
+      const [across, down] = [width - 8, height - (zoom < NAMES_FROM ? 8 : CAPTION + 4)];
+      const thumb = place.picture && this.thumbs.get(place.picture, across * zoom * devicePixelRatio);
+      if (thumb) {
+        const scale = Math.min(thumb.width / across, thumb.height / down);
+        pen.drawImage(thumb, 0, 0, across * scale, down * scale, place.x + 4, place.y + 4, across, down);
+      }
+      const font = `500 ${Math.min(24, Math.max(14, 10 / zoom))}px`;
+      if (zoom >= NAMES_FROM) this.words(place.label ?? place.title, place.x + 8, place.y + height - CAPTION / 2, width - 16, font, ink.text);
       if (place.faults.length > 0) this.badge(String(place.faults.length), place.x + width - 4, place.y + 4, ink.bad);
       if (place.start) this.badge("▶", place.x + 4, place.y + 4, ink.good);
     }
@@ -156,40 +182,67 @@ export class Painter {
   }
 
   /**
+   * Draws one arrow of each kind between two routes. Of the shortest ways, only a route's first counts.
+   * @param {number} opacity
+   */
+  routeEdges(opacity) {
+    const { edges, states, groups } = run.map;
+    const first = new Map(states.map((place, i) => /** @type {const} */ ([place.group, i])).reverse());
+    for (const [kind, ink] of this.kinds()) {
+      /** @type {Map<number, Box[]>} */
+      const pairs = new Map();
+      for (let i = 0; i < edges.length && pairs.size < MOST_EDGES; i += 3) {
+        const [from, to] = [states[edges[i]].group, states[edges[i + 1]].group];
+        if (from !== to && edges[i + 2] === kind && (kind !== WAY || first.get(to) === edges[i + 1])) pairs.set(from * groups.length + to, [groups[from].box, groups[to].box]);
+      }
+      this.arrows([...pairs.values()], ink, opacity, kind === FORK);
+    }
+  }
+
+  /**
    * @param {(kind: number, from: number, to: number) => boolean} wanted
    * @param {string} ink
    * @param {number} opacity
    */
   edges(wanted, ink, opacity, dashed = false) {
-    const { pen, view: { zoom } } = this;
-    const { edges, states, card } = run.map;
-    const inView = states.map((place) => this.shows(place.x, place.y, ...card));
+    const { edges, states } = run.map;
+    const inView = states.map((place) => this.shows(...cardOf(place)));
     const drawn = [];
     for (let i = 0; i < edges.length && drawn.length < MOST_EDGES; i += 3) {
       const [from, to] = [edges[i], edges[i + 1]];
-      if ((inView[from] || inView[to]) && wanted(edges[i + 2], from, to)) drawn.push([states[from], states[to]]);
+      if ((inView[from] || inView[to]) && wanted(edges[i + 2], from, to)) drawn.push([cardOf(states[from]), cardOf(states[to])]);
     }
+    this.arrows(drawn, ink, opacity, dashed);
+  }
+
+  /**
+   * @param {Box[][]} pairs
+   * @param {string} ink
+   * @param {number} opacity
+   * @param {boolean} dashed
+   */
+  arrows(pairs, ink, opacity, dashed) {
+    const { pen, view: { zoom } } = this;
     // Many lines are fainter and thinner, so that the states stay in front.
-    const crowded = drawn.length > MOST_EDGES / 10;
-    [pen.strokeStyle, pen.fillStyle, pen.globalAlpha, pen.lineWidth] = [ink, ink, crowded ? opacity / 3 : opacity, (crowded ? 0.6 : 1.5) / zoom];
+    const crowded = pairs.length > MOST_EDGES / 10;
+    [pen.strokeStyle, pen.fillStyle, pen.globalAlpha, pen.lineWidth] = [ink, ink, crowded ? opacity / 2 : opacity, (crowded ? 0.6 : zoom < NAMES_FROM ? 1.1 : 1.5) / zoom];
     pen.setLineDash(dashed ? [6 / zoom, 4 / zoom] : []);
-    for (const [from, to] of drawn) this.arrow(from, to);
+    for (const [from, to] of pairs) this.arrow(from, to);
     pen.setLineDash([]);
     pen.globalAlpha = 1;
   }
 
   /**
-   * @param {Place} from
-   * @param {Place} to
+   * @param {Box} from
+   * @param {Box} to
    */
-  arrow(from, to) {
+  arrow([fromX, fromY, fromWidth, fromHeight], [toX, toY, toWidth, toHeight]) {
     const { pen } = this;
-    const [width, height] = run.map.card;
-    // Sides are 1 for a card's right and -1 for its left. Arrows back run below those ahead.
-    const ahead = to.x > from.x + width;
-    const [leaves, enters] = ahead ? [1, -1] : to.x + width < from.x ? [-1, 1] : [1, 1];
-    const drop = height / 2 + (ahead ? 0 : leaves === enters && to.y < from.y ? 36 : 18);
-    const [x1, y1, x2, y2] = [from.x + (leaves > 0 ? width : 0), from.y + drop, to.x + (enters > 0 ? width : 0), to.y + drop];
+    // Sides are 1 for a box's right and -1 for its left. Arrows back run below those ahead.
+    const ahead = toX > fromX + fromWidth;
+    const [leaves, enters] = ahead ? [1, -1] : toX + toWidth < fromX ? [-1, 1] : [1, 1];
+    const drop = ahead ? 0 : leaves === enters && toY < fromY ? 36 : 18;
+    const [x1, y1, x2, y2] = [fromX + (leaves > 0 ? fromWidth : 0), fromY + fromHeight / 2 + drop, toX + (enters > 0 ? toWidth : 0), toY + toHeight / 2 + drop];
     const [bend, head] = [Math.max(44, Math.abs(x2 - x1) / 2.5), Math.min(24, 7 / this.view.zoom)];
     pen.beginPath();
     pen.moveTo(x1, y1);
@@ -202,39 +255,12 @@ export class Painter {
     pen.lineTo(x2 + enters * head, y2 + head / 2);
     pen.fill();
   }
-
-  /**
-   * Returns a small copy of a picture, or nothing while that is being made.
-   * @param {string} name
-   */
-  thumb(name) {
-    if (this.thumbs.has(name) || this.loading >= MOST_LOADING) return this.thumbs.get(name);
-    if (this.thumbs.size >= MOST_THUMBS && this.view.zoom < NAMES_FROM) return null;
-    if (this.thumbs.size >= MOST_THUMBS) this.thumbs.clear();
-    this.thumbs.set(name, null);
-    this.loading++;
-    const image = new Image();
-    image.src = pictureSource(name);
-    // A card stands without its picture.
-    image.decode().then(() => this.thumbs.set(name, shrunk(image)), () => {}).finally(() => {
-      this.loading--;
-      this.redraw();
-    });
-    return null;
-  }
 }
 
 /**
- * Returns the top of a picture, in the shape of a card's.
- * @param {HTMLImageElement} image
+ * @param {Place} place
+ * @returns {Box}
  */
-function shrunk(image) {
-  const [width, height] = run.map.card;
-  const thumb = document.createElement("canvas");
-  [thumb.width, thumb.height] = [THUMB_WIDTH, (THUMB_WIDTH * (height - CAPTION)) / width];
-  const pen = /** @type {CanvasRenderingContext2D} */ (thumb.getContext("2d"));
-  const scale = Math.max(thumb.width / image.width, thumb.height / image.height);
-  pen.imageSmoothingQuality = "medium";
-  pen.drawImage(image, 0, 0, image.width * scale, image.height * scale);
-  return thumb;
+function cardOf(place) {
+  return [place.x, place.y, ...run.map.card];
 }

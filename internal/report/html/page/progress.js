@@ -9,6 +9,12 @@ const [PLOT_WIDTH, PLOT_HEIGHT] = [1000, 100];
 export function progressView() {
   const { seconds, states, transitions, unvisited, actions, workers, code } = run.course;
   if (seconds.length === 0) return { element: nothing("No progress", "The run has taken no step.") };
+  if (run.summary.walk) {
+    const all = run.summary.walk.transitions?.length ?? 0;
+    const covered = chart("Transitions covered", transitions, (n) => `${figure(n)} of ${figure(all)}`);
+    const charts = h("div", "charts", covered, chart("States", states), chart("Actions", actions), chart("Actions that showed a fault", run.course.faults));
+    return { element: h("div", "sheet", h("h2", "unseen", "Progress"), charts) };
+  }
   const share = (/** @type {number} */ covered) => `${figure(covered)} of ${figure(code?.total ?? 0)} (${percent(covered, code?.total ?? 0)})`;
   const charts = h("div", "charts",
     chart("States", states), chart("Transitions", transitions), chart("Unvisited actions", unvisited), chart("Actions", actions),
@@ -24,7 +30,7 @@ export function progressView() {
   ]));
   return {
     element: h("div", "sheet", h("h2", "unseen", "Progress"), charts, section("Workers", crew),
-      section("Least covered files", files || h("p", "note", code ? "All code that was measured has run." : "This run did not measure code coverage."))),
+      section("Least covered files", files || h("p", "note", code ? "All code that was measured has run." : "This run did not measure code coverage. --coverage does."))),
   };
 }
 

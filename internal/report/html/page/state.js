@@ -1,7 +1,7 @@
 // The pane that describes one state of the map.
 /** @import { Deed, Detail } from "./types" */
 import { detailOf, picture, run, stateLink } from "./data.js";
-import { count, figure, h, section } from "./dom.js";
+import { actionName, count, figure, h, section } from "./dom.js";
 
 // The neighbours that are most alike are those that a reader could confuse. Looking
 // through more than MOST_COMPARED for them would be felt.
@@ -51,7 +51,7 @@ function wayTo(i) {
  */
 function deedRow(deed, from) {
   const outcomes = (deed.to ?? []).map(([to, times]) => h("div", "outcome", "→ ", to === from ? "stays here" : stateLink(to), ` × ${figure(times)}`));
-  return h("li", "", h("code", "", deed.name), " ",
+  return h("li", "", actionName(deed.name), " ",
     outcomes.length > 1 && h("span", "pill flaky", `${outcomes.length} outcomes`),
     outcomes, !deed.tries && h("div", "outcome", deed.left));
 }

@@ -60,6 +60,7 @@ export interface Fault {
   symptoms: { oracle: string; message: string; event?: Happening }[];
   film: { words: string; picture: string }[];
   skipped: number;
+  borrowed: boolean;
   replay: string;
   test: string;
   ticket: string;
@@ -74,11 +75,14 @@ export interface Happening {
   exchange?: { method: string; url: string; status?: number; failure?: string; request?: string; response?: string };
 }
 
+export type Box = [x: number, y: number, width: number, height: number];
+
 export interface Atlas {
   width: number;
   height: number;
   card: [number, number];
-  groups: { route: string; box: [number, number, number, number] }[];
+  band: number;
+  groups: { route: string; box: Box }[];
   states: Place[];
   edges: number[];
 }
@@ -119,6 +123,7 @@ export interface Course {
   states: number[];
   transitions: number[];
   unvisited: number[];
+  faults: number[];
   workers: Work[];
   code: { unit: string; total: number; covered: number[]; files: { name: string; covered: number; total: number }[] } | null;
 }

@@ -1,4 +1,4 @@
-// Uses a report as a reader does: node check.js BROWSER files REPORT DIFF, or BROWSER live URL.
+// Uses a report as a reader does: node check.js BROWSER files REPORT DIFF, BROWSER live URL... or BROWSER walk REPORT.
 const { pathToFileURL } = require("node:url");
 const { chromium, expect: hasty } = require("@playwright/test");
 const axe = require("axe-core");
@@ -70,7 +70,7 @@ async function files(page, report, diff) {
   await page.emulateMedia({ colorScheme: "dark" });
   await map(page);
   await page.setViewportSize({ width: 360, height: 700 });
-  for (const [tab, text] of [["Progress", /States\s*3.*Workers/s], ["Not reached", /allow: \["localhost:1"\]/], ["Not reached", /filtered by the config: Wipe/]]) {
+  for (const [tab, text] of [["Progress", /States\s*3.*Code covered, in lines.*Workers.*Least covered files.*tools\.js/s], ["Not reached", /allow: \["localhost:1"\]/], ["Not reached", /filtered by the config: Wipe/]]) {
     await page.getByRole("link", { name: tab, exact: true }).click();
     await expect(page.getByRole("main")).toContainText(text);
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
@@ -82,7 +82,11 @@ async function files(page, report, diff) {
   await accessible(page);
 }
 
-async function live(page, address) {
+async function live(page, ...addresses) {
+  for (const address of addresses) await follow(page, address);
+}
+
+async function follow(page, address) {
   await page.goto(address);
   await expect(page.locator(".live")).toBeVisible();
   const actions = page.locator(".stats b").first();
@@ -90,6 +94,17 @@ async function live(page, address) {
   await page.getByRole("link", { name: "Map", exact: true }).click();
   await page.locator(".rows a").first().click();
   await expect(page.locator(".stage img")).toHaveJSProperty("naturalWidth", 1280);
+}
+
+async function walk(page, report) {
+  await page.goto(pathToFileURL(report).href);
+  await press(page, page.getByRole("link", { name: "Findings", exact: true }), "ArrowRight");
+  await expect(page.locator(".surface img")).not.toHaveJSProperty("naturalWidth", 0);
+  await page.keyboard.press("ArrowRight");
+  await expect(page.getByRole("row", { name: "ping" })).toContainText("covered");
+  await page.keyboard.press("ArrowRight");
+  await expect(page.getByRole("main")).toContainText(/Transitions covered\s*2 of 2.*Actions\s*20/s);
+  await accessible(page);
 }
 
 async function main(executablePath, check, ...args) {
@@ -101,7 +116,7 @@ async function main(executablePath, check, ...args) {
     page.on("dialog", (dialog) => trouble.push(dialog.message()));
     page.on("console", (message) => message.type() === "error" && trouble.push(message.text()));
     page.on("request", (request) => check === "files" && !/^(data:|file:.*\.html$)/.test(request.url()) && trouble.push(request.url()));
-    await { files, live }[check](page, ...args);
+    await { files, live, walk }[check](page, ...args);
     expect(trouble).toEqual([]);
   } finally {
     await browser.close();
