@@ -1,6 +1,7 @@
 package extend
 
 import (
+	"slices"
 	"time"
 
 	"github.com/rummage-test/rummage/ui"
@@ -109,10 +110,9 @@ type Class struct {
 	Control string
 	// Variant is the kind of input, the option, the key or the dialog's answer.
 	Variant string
-	// Link is set if the widget leads to a location, and InForm if a form holds it.
-	Link, InForm bool
-	// Destination is the route of a link, if the class has one.
-	Destination *Route
+	// Link is set if the widget leads to another location, and Anchor if it leads
+	// to a part of the same one. InForm is set if a form holds it.
+	Link, Anchor, InForm bool
 	// Destructive is set if the widget's words suggest that it deletes something.
 	Destructive bool
 	// Harmful is set if the class mostly ends the app or the session. It is then no longer offered.
@@ -123,21 +123,45 @@ type Class struct {
 	Took time.Duration
 	// Gain sums the novelty, from 0 to 1, that each try after the first has brought.
 	Gain float32
-	// Siblings are the classes in the same place of the layout.
-	Siblings *Siblings
+	// Kind, Neighbours and Siblings sum up ever closer relatives of the class: those
+	// with its verb, role and sort of variant; of these, the ones first seen on its
+	// route; and the ones in the same place of the layout.
+	Kind, Neighbours, Siblings *Tally
+	// Destination is where a link leads. It is nil for other classes.
+	Destination *Destination
 	// Predicted is where the class has led from every one of several states: a
 	// state, Stay, or else NoState.
 	Predicted StateID
 }
 
-// A Route is a location with its data masked.
+// A Destination is the target of a link, with its data masked.
+type Destination struct {
+	Route *Route
+	// Parts are the route and each parameter. Links that have one in common share it.
+	Parts []*Part
+}
+
+// A Route is a page's address without the parameters that do not choose the page.
 type Route struct {
 	// States counts those that have the route.
 	States int
 }
 
-// Siblings sums up the first tries of the classes that share a place in the layout.
-type Siblings struct {
+// A Part is a route, or one of its parameters.
+type Part struct {
+	// Offers counts the actions of all states whose link has the part, and Tries their executions.
+	Offers, Tries int
+}
+
+// Untried reports whether a destination has a part that no link has led to.
+// Otherwise it is at most a new mix of old parts.
+func (d *Destination) Untried() bool {
+	return slices.ContainsFunc(d.Parts, func(p *Part) bool { return p.Tries == 0 })
+}
+
+// A Tally sums up the first tries of some classes.
+type Tally struct {
 	Tried int
 	Gain  float32
+	Took  time.Duration
 }

@@ -22,6 +22,8 @@ type Turn struct {
 	// Taken reports whether a pair is another worker's target, or has been given
 	// up as unreachable. A choice with such a target is refused and asked for again.
 	Taken func(Pair) bool
+	// Sought holds the classes of the targets of this process's other workers.
+	Sought []ClassID
 }
 
 // Offers reports whether a class can be chosen now.
@@ -37,7 +39,8 @@ func (t *Turn) Offers(class ClassID) bool {
 // An Offer is an action class that can be chosen now.
 type Offer struct {
 	Class ClassID
-	// Fresh is set if one of its widgets has a text or link that was never tried.
+	// Fresh is set if one of its widgets was never tried. For a link, that takes
+	// something in its address that no worker has been to, such as a record's id.
 	Fresh bool
 }
 

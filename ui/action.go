@@ -55,6 +55,8 @@ type Action struct {
 	Text   string  `json:"text,omitempty"`
 	Secret string  `json:"secret,omitempty"`
 	File   *File   `json:"file,omitempty"`
+	// Append makes Type keep the field's content, and add to its end.
+	Append bool `json:"append,omitempty"`
 	// Fields are the actions that fill a form before Submit sends it.
 	Fields []Action `json:"fields,omitempty"`
 	// Dismiss answers no to a confirm or prompt that the action raises. Otherwise

@@ -36,6 +36,7 @@ func (w *worker) appraise(m move, step model.Step) (n news) {
 	if step.To == "" {
 		return n
 	}
+	w.experience.visit(w.here.Observation.Location)
 	// What comes back of the worker's own typing is no news.
 	w.experience.newWords(strings.Join(typed(m.action), "\n"))
 	n.gain = gainCode*w.here.NewCode + gainAnswer*w.experience.newAnswers(w.here.Events) + gainWord*w.experience.newWords(w.here.Text)

@@ -107,7 +107,7 @@ func (w *worker) choose(ctx context.Context) (move, error) {
 			if d.lease == "" {
 				return d.move, nil
 			}
-			if won, err := w.targets.claim(ctx, d.lease, w.number); err != nil {
+			if won, err := w.targets.claim(ctx, d.lease, holder{w.number, d.choice.Target.Class}); err != nil {
 				return move{}, err
 			} else if !won {
 				w.move.Again = true
@@ -148,7 +148,8 @@ func (w *worker) decide(p model.Place, offers []offer.Offer, refusals int) (deci
 	w.habits.empty = 0
 	turn := &extend.Turn{
 		Graph: p.Graph, Here: p.State, Start: p.StateOf(w.start), Offered: menu.offered, Last: w.move, Rand: w.rng,
-		Taken: func(pair extend.Pair) bool { return w.targets.taken(pair, p.Lease(pair), w.number) },
+		Taken:  func(pair extend.Pair) bool { return w.targets.taken(pair, p.Lease(pair), w.number) },
+		Sought: w.targets.sought(w.number),
 	}
 	if refusals == 0 {
 		w.review(p, turn)

@@ -16,10 +16,11 @@ import (
 )
 
 // experience is what a process's workers remember beyond the model: the concrete
-// widgets that they have tried, the answers that they have had and the words that they have read.
+// widgets that they have tried, the addresses that they have been to, the answers that they have had and the words that they have read.
 type experience struct {
 	mu      sync.Mutex
 	tried   map[uint64]int
+	visited map[uint64]bool
 	answers map[answer]bool
 	words   map[uint64]bool
 	retries map[extend.ClassID]int
@@ -27,7 +28,10 @@ type experience struct {
 }
 
 func newExperience() *experience {
-	return &experience{tried: map[uint64]int{}, answers: map[answer]bool{}, words: map[uint64]bool{}, retries: map[extend.ClassID]int{}, stalls: map[stall]bool{}}
+	return &experience{
+		tried: map[uint64]int{}, visited: map[uint64]bool{}, answers: map[answer]bool{}, words: map[uint64]bool{},
+		retries: map[extend.ClassID]int{}, stalls: map[stall]bool{},
+	}
 }
 
 type answer struct {
@@ -49,6 +53,51 @@ func (m *experience) try(obs *ui.Observation, o offer.Offer) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.tried[instanceKey(obs, o)]++
+	if link := followed(obs, o); link != "" {
+		m.visitLocked(link)
+	}
+}
+
+// followed returns the address that an offer goes to, if it does.
+func followed(obs *ui.Observation, o offer.Offer) string {
+	if o.Verb != ui.Click || o.Widget == offer.NoWidget || !identity.Leaves(obs.Widgets[o.Widget].Link, obs.Location) {
+		return ""
+	}
+	return obs.Widgets[o.Widget].Link
+}
+
+// A part is a segment or a parameter of an address.
+type part struct {
+	position int
+	text     string
+}
+
+// visit remembers the parts of an address that a worker has been to.
+func (m *experience) visit(address string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.visitLocked(address)
+}
+
+func (m *experience) visitLocked(address string) {
+	for position, text := range identity.Parts(address) {
+		m.visited[maphash.Comparable(instanceSeed, part{position, text})] = true
+	}
+}
+
+// triesLocked counts the tries of an offer's widget. A link counts as tried once
+// workers have been to all of its address's parts.
+func (m *experience) triesLocked(obs *ui.Observation, o offer.Offer) int {
+	tries, link := m.tried[instanceKey(obs, o)], followed(obs, o)
+	if link == "" {
+		return tries
+	}
+	for position, text := range identity.Parts(link) {
+		if !m.visited[maphash.Comparable(instanceSeed, part{position, text})] {
+			return 0
+		}
+	}
+	return 1 + tries
 }
 
 // leastTried returns the offer whose widget has had the fewest tries, and their
@@ -58,7 +107,7 @@ func (m *experience) leastTried(obs *ui.Observation, offers []offer.Offer, rng *
 	defer m.mu.Unlock()
 	ties := 0
 	for _, o := range offers {
-		tries := m.tried[instanceKey(obs, o)]
+		tries := m.triesLocked(obs, o)
 		if ties == 0 || tries < fewest {
 			least, fewest, ties = o, tries, 0
 		}

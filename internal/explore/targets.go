@@ -13,8 +13,8 @@ type targets struct {
 	store *store.Store
 
 	mu sync.Mutex
-	// own gives the worker behind each of this process's leases.
-	own map[string]int
+	// own holds this process's leases.
+	own map[string]holder
 	// foreign holds the leases of other processes.
 	foreign map[string]bool
 	// misses counts failed attempts to reach a pair, and stateMisses those to
@@ -29,9 +29,15 @@ type targets struct {
 	released map[string]bool
 }
 
+// A holder is the worker behind a lease, with the class of its target.
+type holder struct {
+	worker int
+	class  extend.ClassID
+}
+
 func newTargets(st *store.Store) *targets {
 	return &targets{
-		store: st, own: map[string]int{}, foreign: map[string]bool{}, released: map[string]bool{},
+		store: st, own: map[string]holder{}, foreign: map[string]bool{}, released: map[string]bool{},
 		misses: map[extend.Pair]int{}, stateMisses: map[extend.StateID]int{},
 		failures: map[extend.ClassID]int{}, replayed: map[extend.StateID]bool{},
 	}
@@ -53,8 +59,20 @@ func (t *targets) setHeld(held []string) {
 func (t *targets) taken(p extend.Pair, lease string, worker int) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	holder, own := t.own[lease]
-	return own && holder != worker || t.foreign[lease] || t.parkedLocked(p)
+	h, own := t.own[lease]
+	return own && h.worker != worker || t.foreign[lease] || t.parkedLocked(p)
+}
+
+// sought returns the classes of the targets of this process's other workers.
+func (t *targets) sought(worker int) (classes []extend.ClassID) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	for _, h := range t.own {
+		if h.worker != worker {
+			classes = append(classes, h.class)
+		}
+	}
+	return classes
 }
 
 // maxStateMisses gives up a state sooner than its pairs would be, one by one.
@@ -71,17 +89,17 @@ func (t *targets) parked(p extend.Pair) bool {
 }
 
 // claim reports whether the worker now holds the lease.
-func (t *targets) claim(ctx context.Context, lease string, worker int) (bool, error) {
+func (t *targets) claim(ctx context.Context, lease string, h holder) (bool, error) {
 	t.mu.Lock()
 	_, own := t.own[lease]
 	if !own {
-		t.own[lease] = worker
+		t.own[lease] = h
 	}
 	t.mu.Unlock()
 	if own {
 		return false, nil
 	}
-	won, err := t.store.Claim(ctx, lease, worker)
+	won, err := t.store.Claim(ctx, lease, h.worker)
 	if !won {
 		t.mu.Lock()
 		defer t.mu.Unlock()

@@ -54,6 +54,8 @@ func phrase(a ui.Action) string {
 			return "type the secret " + a.Secret + " into " + it
 		} else if a.Text == "" {
 			return "clear " + it
+		} else if a.Append {
+			return "add " + quote(a.Text) + " to the end of " + it
 		}
 		return "type " + quote(a.Text) + " into " + it
 	case ui.Press:

@@ -16,6 +16,8 @@ type Control struct {
 	// Link is the template of where the widget leads, and Linked is set if that is its Name.
 	Link   string
 	Linked bool
+	// Anchor is set for a link to a named part of the same page.
+	Anchor bool
 	// Twin is the label of a control whose name others may share: a button with a
 	// field name, or a menu's link. A row has none, since its label is data.
 	Twin string
@@ -51,7 +53,8 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 		Hidden: passingScopes[kind] || w.Obstacle == ui.Outside || obs.Layer != "" && w.Obstacle == ui.Covered,
 	}
 	link := linkTemplate(w.Link, obs.Location)
-	c.Link = link
+	_, fragment, _ := strings.Cut(w.Link, "#")
+	c.Link, c.Anchor = link, link == "" && fragment != ""
 	if w.Submits && w.Form > 0 && w.Form <= len(obs.Forms) && IsAddress(obs.Forms[w.Form-1].Link) {
 		c.Sends = Route(obs.Forms[w.Form-1].Link)
 	}

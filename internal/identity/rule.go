@@ -135,6 +135,14 @@ func (rs *Rules) Route(template string) string {
 	return parseTemplate(template).free(rs.free).route().String()
 }
 
+// Template returns a location's template with all that the rules have found to be data masked.
+func (rs *Rules) Template(template string) string {
+	if len(rs.free) == 0 {
+		return template
+	}
+	return parseTemplate(template).free(rs.free).String()
+}
+
 // Screen applies the rules to a reading.
 func (rs *Rules) Screen(r *Reading) *Screen {
 	s := &Screen{Route: rs.Route(r.Location), Names: make([]string, len(r.Controls))}
@@ -163,8 +171,8 @@ func (rs *Rules) Screen(r *Reading) *Screen {
 // name returns what a control adds to the screen key, and its name in action classes.
 func (rs *Rules) name(route string, c *Control) (fact, name string) {
 	name = c.Name
-	if c.Linked && len(rs.free) > 0 {
-		name = parseTemplate(name).free(rs.free).String()
+	if c.Linked {
+		name = rs.Template(name)
 	}
 	at := place{route, c.Slot}
 	scope := c.Scope

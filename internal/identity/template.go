@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"iter"
 	"net/url"
 	"path"
 	"slices"
@@ -173,16 +174,47 @@ func IsAddress(location string) bool {
 	return strings.HasPrefix(location, "/") || strings.Contains(location, "://")
 }
 
-// linkTemplate returns the template of a link that leads to another page, or
-// nothing for one that only runs script or jumps within the page at location.
-func linkTemplate(link, location string) string {
-	if !IsAddress(link) {
-		return ""
-	}
+// Leaves reports whether a link leads to another page than the one at location,
+// and does not only run script or jump within it.
+func Leaves(link, location string) bool {
 	page, fragment, hashed := strings.Cut(link, "#")
 	here, _, _ := strings.Cut(location, "#")
-	if hashed && page == here && !strings.HasPrefix(strings.TrimPrefix(fragment, "!"), "/") {
+	return IsAddress(link) && (!hashed || page != here || isHashRoute(fragment))
+}
+
+func isHashRoute(fragment string) bool {
+	return strings.HasPrefix(strings.TrimPrefix(fragment, "!"), "/")
+}
+
+// linkTemplate returns the template of a link that Leaves, or else nothing.
+func linkTemplate(link, location string) string {
+	if !Leaves(link, location) {
 		return ""
 	}
 	return parseTemplate(link).String()
+}
+
+// Parts yields what an address is made of, data included: each segment of its
+// path and hash route with its position, and each parameter with position -1.
+func Parts(address string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		page, fragment, _ := strings.Cut(address, "#")
+		if !isHashRoute(fragment) {
+			fragment = ""
+		}
+		position := 0
+		for _, half := range []string{page, fragment} {
+			route, query, _ := strings.Cut(half, "?")
+			for segment := range strings.SplitSeq(route, "/") {
+				if position++; segment != "" && !yield(position, unescape(segment)) {
+					return
+				}
+			}
+			for pair := range strings.SplitSeq(query, "&") {
+				if _, value, _ := strings.Cut(pair, "="); value != "" && !yield(-1, unescape(pair)) {
+					return
+				}
+			}
+		}
+	}
 }

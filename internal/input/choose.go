@@ -35,9 +35,10 @@ func (p *plan) nth(n int) int {
 // are what the app accepts most surely, so they all stay in a fill with a flaw
 // and until the form has been tried. After that about one a form changes.
 func (p *plan) leaves(f *field) bool {
-	untried := !p.memory.accepted && p.memory.attempt == 0
-	return p.choice == 0 && !p.alone && !f.input.Rejected && (p.wrong || untried || p.rng.IntN(max(4, len(p.fields))) > 0)
+	return p.choice == 0 && !p.alone && !f.input.Rejected && (p.wrong || p.untried() || p.rng.IntN(max(4, len(p.fields))) > 0)
 }
+
+func (p *plan) untried() bool { return !p.alone && !p.memory.accepted && p.memory.attempt == 0 }
 
 // choose returns the actions that set a field that is not typed in.
 func (p *plan) choose(f *field) []ui.Action {
@@ -73,7 +74,12 @@ func (p *plan) choose(f *field) []ui.Action {
 		}
 		action.Verb, action.Text = ui.Select, options[p.nth(len(options))].Value
 	case file:
-		action.Verb, action.File = ui.Upload, generateFile(f, p.rng)
+		fitting := formatsFor(f)
+		format := fitting[p.nth(len(fitting))]
+		if p.untried() && p.choice == 0 {
+			format = fitting[0]
+		}
+		action.Verb, action.File = ui.Upload, generateFile(format, p.rng)
 	}
 	return []ui.Action{action}
 }

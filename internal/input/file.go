@@ -6,10 +6,7 @@ import (
 	"compress/gzip"
 	"encoding/binary"
 	"fmt"
-	"image"
-	"image/color"
 	"image/gif"
-	"image/jpeg"
 	"image/png"
 	"math/rand/v2"
 	"strings"
@@ -49,16 +46,21 @@ var formats = []format{
 	{".wav", "audio/wav", writeWAV},
 }
 
-var pictureWords = phrase.NewSet("image, photo, picture, avatar, logo, icon, bild, foto")
+var (
+	pictureWords = phrase.NewSet("image, photo, picture, avatar, logo, icon, bild, foto")
+	importWords  = phrase.NewSet("*import, restore")
+)
 
-// formatFor picks a format that the field accepts. For one that cannot be
-// generated, it gives text under the right extension.
-func formatFor(f *field, rng *rand.Rand) format {
+// formatsFor lists the formats that a field accepts, likeliest first. For one that
+// cannot be generated, it gives text under the right extension.
+func formatsFor(f *field) []format {
 	accept := f.input.Accept
 	if accept == "" {
-		accept = ".png,.txt,.pdf,.csv"
+		accept = ".jpg,.pdf,.png,.txt,.csv"
 		if pictureWords.In(f.words) {
-			accept = ".png,.jpg"
+			accept = ".jpg,.png"
+		} else if importWords.In(f.words) {
+			accept = ".csv,.json,.txt,.zip"
 		}
 		for _, format := range formats {
 			if f.words.Has(phrase.Of(format.extension)) {
@@ -82,33 +84,24 @@ func formatFor(f *field, rng *rand.Rand) format {
 		}
 	}
 	if len(fitting) == 0 {
-		return other
+		return []format{other}
 	}
-	return pick(rng, fitting)
+	return fitting
 }
 
-func generateFile(f *field, rng *rand.Rand) *ui.File {
-	format := formatFor(f, rng)
+func generateFile(format format, rng *rand.Rand) *ui.File {
 	var b bytes.Buffer
 	format.write(&b, rng)
 	return &ui.File{Name: word(rng) + format.extension, Data: b.Bytes()}
 }
 
 // brokenFile is empty or cut short, and has an awkward name.
-func brokenFile(f *field, rng *rand.Rand) *ui.File {
-	file := generateFile(f, rng)
+func brokenFile(format format, rng *rand.Rand) *ui.File {
+	file := generateFile(format, rng)
 	file.Name = "l'été 日本 " + file.Name
 	file.Data = file.Data[:len(file.Data)/2*rng.IntN(2)]
 	return file
 }
-
-func picture(rng *rand.Rand) image.Image {
-	const side = 32
-	shade := color.RGBA{R: uint8(rng.UintN(256)), G: uint8(rng.UintN(256)), B: 160, A: 255}
-	return image.NewPaletted(image.Rect(0, 0, side, side), color.Palette{shade, color.White})
-}
-
-func writeJPEG(b *bytes.Buffer, rng *rand.Rand) { _ = jpeg.Encode(b, picture(rng), nil) }
 
 func writePDF(b *bytes.Buffer, rng *rand.Rand) {
 	content := fmt.Sprintf("BT /F1 12 Tf 20 50 Td (%s) Tj ET", word(rng))

@@ -151,7 +151,7 @@ func emptied(obs *ui.Observation, fields []field) []ui.Action {
 func (p *plan) fill(f *field) []ui.Action {
 	if how, ok := p.flawOf(f); ok {
 		if f.kind == file {
-			return []ui.Action{{Verb: ui.Upload, Target: p.obs.Target(f.index), File: brokenFile(f, p.rng)}}
+			return []ui.Action{{Verb: ui.Upload, Target: p.obs.Target(f.index), File: brokenFile(pick(p.rng, formatsFor(f)), p.rng)}}
 		}
 		return p.typing(f, wrongValue(f, how, p.rng))
 	}
@@ -170,7 +170,17 @@ func (p *plan) fill(f *field) []ui.Action {
 		p.last[f.kind] = f.Value
 		return nil
 	}
+	if p.adds(f) {
+		return []ui.Action{{Verb: ui.Type, Target: p.obs.Target(f.index), Text: "\n\n" + paragraphs(p.rng), Append: true}}
+	}
 	return p.typing(f, p.valid(f))
+}
+
+// adds reports whether to add to a text rather than replace it, as people mostly
+// do. A document that is wiped takes with it the links that only it had.
+func (p *plan) adds(f *field) bool {
+	return f.kind == prose && f.Value != "" && f.input.MaxLength == 0 && !f.input.Rejected && !p.memory.suspects(f.name) &&
+		(!p.memory.accepted || p.rng.IntN(4) > 0)
 }
 
 var repeats = phrase.NewSet("confirm, confirmation, repeat, again, retype, re enter, verify, wiederholen, bestätigen, confirmer, confirmar")
@@ -252,8 +262,12 @@ func (p *plan) valid(f *field) string {
 	if hint.Value != "" && !d.unique && !f.input.Rejected && !p.avoids(hint.Value) && (p.wrong || p.rng.IntN(4) > 0) {
 		return hint.Value
 	}
-	if seen := p.reuse(&d); seen != "" {
-		return seen
+	value := p.reuse(&d)
+	if value == "" {
+		value = d.value()
 	}
-	return d.value()
+	if d.kind == search && d.pattern == "" && p.memory.accepted && p.rng.IntN(2) == 0 {
+		return d.fit(withOperators(value, p.rng))
+	}
+	return value
 }

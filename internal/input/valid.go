@@ -47,19 +47,6 @@ func sentence(rng *rand.Rand) string {
 	return fmt.Sprintf("%s is by the %s and the %s.", capital(word(rng)), pick(rng, nouns), pick(rng, nouns))
 }
 
-// paragraphs mixes plain lines with the light markup that editors interpret.
-func paragraphs(rng *rand.Rand) string {
-	lines := []string{sentence(rng)}
-	for range 1 + rng.IntN(4) {
-		shape := pick(rng, []string{
-			"%s", "\n%s", "\n# %s\n", "\n== %s ==\n", "  * %s", "- %s", "1. %s", "> %s", "**%s**", "_%s_", "`%s`", "[[%s]]",
-			"| %s | 12 |", "%s, 3, 4.50", "https://example.com/%s", "#%s", "    %s", "%s & café (50%%)",
-		})
-		lines = append(lines, fmt.Sprintf(shape, word(rng)))
-	}
-	return strings.Join(lines, "\n")
-}
-
 // A draw is one try at a valid value.
 type draw struct {
 	rules

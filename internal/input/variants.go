@@ -54,6 +54,8 @@ func (f *field) choices() int {
 		return pickerChoices
 	case checkbox, slider:
 		return 2
+	case file:
+		return len(formatsFor(f))
 	}
 	return max(len(f.radios), len(realOptions(f)))
 }

@@ -48,10 +48,14 @@ func (g *graph) count(c *class, s *step, n int) {
 	c.Took += time.Duration(n) * s.took()
 	gain := float32(n*s.Gain) / 100
 	if s.First {
-		c.Siblings.Tried += n
-		c.Siblings.Gain += gain
+		for _, t := range []*extend.Tally{c.Kind, c.Neighbours, c.Siblings} {
+			t.Tried, t.Gain, t.Took = t.Tried+n, t.Gain+gain, t.Took+time.Duration(n)*s.took()
+		}
 	} else {
 		c.Gain += gain
+	}
+	for _, part := range c.parts() {
+		part.Tries += n
 	}
 	switch {
 	case s.to == nil:
@@ -111,13 +115,13 @@ func (g *graph) refer(o *observation, n int) {
 	case n > 0 && v.refs == 1:
 		if s.views = append(s.views, v); len(s.views) == 1 {
 			g.live++
-			g.route(v.screen.Route).States++
+			g.kin.route(v.screen.Route).States++
 		}
 		g.offerView(v)
 	case v.refs == 0:
 		if s.views = slices.DeleteFunc(s.views, func(other *view) bool { return other == v }); len(s.views) == 0 {
 			g.live--
-			g.route(v.screen.Route).States--
+			g.kin.route(v.screen.Route).States--
 		}
 		g.offerAfresh(s)
 	}
@@ -148,7 +152,7 @@ func (g *graph) offerView(v *view) {
 func (g *graph) offer(s *state, id extend.ClassID, variety int32, v *view) {
 	g.change(s, id, func(a *extend.Action, p *pair) {
 		if a.Variety == 0 {
-			g.classes[id].offers++
+			g.classes[id].offered(1)
 		}
 		a.Variety, a.Least, p.view = max(a.Variety, variety), g.classes[id].least, v
 	})
@@ -159,7 +163,7 @@ func (g *graph) offerAfresh(s *state) {
 	for i := range s.Actions {
 		g.change(s, s.Actions[i].Class, func(a *extend.Action, _ *pair) {
 			if a.Variety > 0 {
-				g.classes[a.Class].offers--
+				g.classes[a.Class].offered(-1)
 			}
 			a.Variety = 0
 		})

@@ -19,8 +19,7 @@ type graph struct {
 	names    map[string]nameID
 	kindIDs  map[kind]kindID
 	kinds    []kind
-	siblings map[string]*extend.Siblings
-	routes   map[string]*extend.Route
+	kin      kin
 
 	live, transitions, unvisited int
 }
@@ -85,10 +84,10 @@ func newGraph(rules *identity.Rules) graph {
 	g := graph{
 		rules:    rules,
 		stateIDs: map[string]*state{}, classIDs: map[classKey]extend.ClassID{}, names: map[string]nameID{"": noName},
-		kindIDs: map[kind]kindID{}, siblings: map[string]*extend.Siblings{}, routes: map[string]*extend.Route{},
+		kindIDs: map[kind]kindID{}, kin: newKin(),
 	}
-	g.class(classKey{noName, g.kind(ui.Restart, "")}, extend.Class{}, "")
-	g.class(classKey{noName, g.kind(ui.Open, "")}, extend.Class{}, "")
+	g.classOf(nil, offer.NoWidget, g.kind(ui.Restart, ""), extend.Class{})
+	g.classOf(nil, offer.NoWidget, g.kind(ui.Open, ""), extend.Class{})
 	return g
 }
 
@@ -107,60 +106,39 @@ func (g *graph) kind(verb ui.Verb, variant string) kindID {
 	return id
 }
 
-// class returns the class with a key, and makes it from the traits and slot if it is new.
-func (g *graph) class(key classKey, traits extend.Class, slot string) extend.ClassID {
-	id, has := g.classIDs[key]
-	if has {
-		return id
-	}
-	k := g.kinds[key.kind]
-	family, _, _ := strings.Cut(k.variant, ":")
-	if k.verb == ui.Select || k.verb == ui.Press {
-		family = ""
-	}
-	if k.verb == ui.Submit {
-		slot = traits.Control
-	}
-	place := string(k.verb) + " " + family + " " + slot
-	if g.siblings[place] == nil {
-		g.siblings[place] = &extend.Siblings{}
-	}
-	c := &class{key: key, least: 1, Class: extend.Class{
-		Verb: k.verb, Variant: k.variant, Control: traits.Control, Link: traits.Link, InForm: traits.InForm,
-		Destructive: traits.Destructive, Siblings: g.siblings[place], Predicted: extend.NoState,
-	}}
-	id = extend.ClassID(len(g.classes))
-	g.classIDs[key], g.classes = id, append(g.classes, c)
-	return id
-}
-
 // classOf returns the class of an action on one of a view's controls, or on none.
+// It makes a new one from the traits.
 func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) extend.ClassID {
-	if control == offer.NoWidget {
-		return g.class(classKey{noName, k}, traits, "")
+	key := classKey{noName, k}
+	if control != offer.NoWidget {
+		key.name = v.names[control]
 	}
-	c := &v.reading.Controls[control]
-	key := classKey{v.names[control], k}
 	if id, has := g.classIDs[key]; has {
 		return id
 	}
-	traits.Control, traits.Link = v.screen.Names[control], c.Link != ""
-	id := g.class(key, traits, c.Slot)
-	if c.Link != "" {
-		g.classes[id].Destination = g.route(g.rules.Route(c.Link))
+	c := &class{key: key, least: 1, Class: traits}
+	c.Verb, c.Variant, c.Predicted = g.kinds[k].verb, g.kinds[k].variant, extend.NoState
+	if control == offer.NoWidget {
+		g.kin.relate(&c.Class, "", &identity.Control{})
+		return g.addClass(c)
+	}
+	on := &v.reading.Controls[control]
+	c.Control, c.Link, c.Anchor = v.screen.Names[control], on.Link != "", on.Anchor
+	g.kin.relate(&c.Class, v.screen.Route, on)
+	if c.Link {
+		c.Destination = g.kin.destination(g.rules, on.Link)
 	}
 	// The options of a scripted select, or the branches of a tree, are choices rather than records.
-	if c.Role == "option" || c.Role == "treeitem" {
-		g.classes[id].least = offer.MaxOptions
+	if on.Role == "option" || on.Role == "treeitem" {
+		c.least = offer.MaxOptions
 	}
-	return id
+	return g.addClass(c)
 }
 
-func (g *graph) route(name string) *extend.Route {
-	if g.routes[name] == nil {
-		g.routes[name] = &extend.Route{}
-	}
-	return g.routes[name]
+func (g *graph) addClass(c *class) extend.ClassID {
+	id := extend.ClassID(len(g.classes))
+	g.classIDs[c.key], g.classes = id, append(g.classes, c)
+	return id
 }
 
 // dismissal returns the class that answers no where the given one answers yes.
@@ -169,9 +147,14 @@ func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
 	if strings.HasSuffix(c.Variant, offer.Dismissed) || c.Verb == offer.Custom {
 		return id
 	}
-	traits := c.Class
-	traits.Destructive = false
-	return g.class(classKey{c.key.name, g.kind(c.Verb, c.Variant+offer.Dismissed)}, traits, "")
+	variant := c.Variant + offer.Dismissed
+	key := classKey{c.key.name, g.kind(c.Verb, variant)}
+	if other, has := g.classIDs[key]; has {
+		return other
+	}
+	no := &class{key: key, least: 1, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm, Predicted: extend.NoState}}
+	g.kin.relate(&no.Class, "", &identity.Control{})
+	return g.addClass(no)
 }
 
 // resolve numbers the state and the classes of a view's screen.
@@ -202,10 +185,8 @@ func (g *graph) clear() {
 	}
 	for _, c := range g.classes {
 		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, false
-		*c, *c.Siblings = class{key: c.key, least: c.least, Class: c.Class}, extend.Siblings{}
+		*c = class{key: c.key, least: c.least, Class: c.Class}
 	}
-	for _, r := range g.routes {
-		r.States = 0
-	}
+	g.kin.clear()
 	g.live, g.transitions, g.unvisited = 0, 0, 0
 }

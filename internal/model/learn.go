@@ -134,7 +134,7 @@ func (m *Model) generalise(s *step) []identity.Rule {
 
 // panels looks for independent panels each time that a crowded route has grown by a quarter.
 func (m *Model) panels(route string) []identity.Rule {
-	states := m.graph.route(route).States
+	states := m.graph.kin.route(route).States
 	if states < max(identity.CrowdedRoute, m.evidence.crowd[route]*5/4) {
 		return nil
 	}

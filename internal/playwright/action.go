@@ -42,6 +42,8 @@ func method(a ui.Action) string {
 	switch {
 	case a.Verb == ui.Type && a.Secret != "":
 		return ".fill(process.env[" + str(variable(a.Secret)) + `] ?? "")`
+	case a.Verb == ui.Type && a.Append:
+		return ".press(\"ControlOrMeta+End\").then(() => app.page.keyboard.insertText(" + str(a.Text) + "))"
 	case a.Verb == ui.Type:
 		return ".fill(" + str(a.Text) + ")"
 	case a.Verb == ui.Press:

@@ -1,6 +1,8 @@
 package strategy
 
 import (
+	"slices"
+
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/route"
 	"github.com/rummage-test/rummage/ui"
@@ -77,7 +79,7 @@ func (f *frontier) bursts(t *extend.Turn) bool {
 func wander(t *extend.Turn) extend.Choice {
 	return best(t, func(id extend.ClassID) float64 {
 		c := t.Graph.Class(id)
-		return -t.Rand.ExpFloat64() * float64(cost(c)) / float64(promise(c))
+		return -t.Rand.ExpFloat64() * float64(cost(c)) / float64(promise(c)*caution(c))
 	})
 }
 
@@ -149,9 +151,19 @@ func (s *survey) weigh(p extend.Pair, value, seconds float32) {
 	if s.target != nil && *s.target == p {
 		score *= loyalty
 	}
-	if score > s.score && !s.turn.Taken(p) {
+	if score > s.score && !s.turn.Taken(p) && !s.forestalled(p.Class) {
 		s.best, s.value, s.score = p, value, score
 	}
+}
+
+// forestalled reports whether another worker is about to take what is new about a
+// class: it is heading for the class itself, or for a link to the same new route.
+func (s *survey) forestalled(id extend.ClassID) bool {
+	c := s.turn.Graph.Class(id)
+	return c.Tries == 0 && slices.ContainsFunc(s.turn.Sought, func(sought extend.ClassID) bool {
+		other := s.turn.Graph.Class(sought)
+		return sought == id || opensRoute(c) && other.Destination != nil && other.Destination.Route == c.Destination.Route
+	})
 }
 
 // predictedDiscount lets a route take a predicted edge, which tests it on the way.
@@ -160,9 +172,7 @@ const predictedDiscount = 0.8
 // hops adds an action's outcomes to the search. An outcome costs more the less likely it is.
 func (s *survey) hops(from extend.StateID, a *extend.Action, c *extend.Class, distance float32, add func(route.Hop, float32)) {
 	at, seconds := extend.Pair{State: from, Class: a.Class}, cost(c)*float32(1+a.Tries+a.Misses)/float32(1+a.Tries)
-	if c.Destructive {
-		seconds /= destructiveFactor
-	}
+	seconds /= caution(c)
 	if a.Tries == 0 && c.Predicted >= 0 && route.Usable(s.turn.Graph, a, 1) {
 		add(route.Hop{Pair: at, To: c.Predicted}, distance+seconds*predictedDiscount)
 	}

@@ -34,6 +34,14 @@ const (
 	flowFactor = 4
 	// repeatedWrites is how often a write is worth doing with new data.
 	repeatedWrites = 6
+	// unseenWork is added for a first request of its sort: a server does more than its answer shows.
+	unseenWork = 0.15
+	// mixFactor is what is left of a link whose parts have all been followed in other links.
+	mixFactor = 0.1
+	// recordsOfAKind is how many pages of one link halve the worth of the next.
+	recordsOfAKind = 8
+	// triesToHalve is how many first tries of one kind on a route halve the worth of the next.
+	triesToHalve = 40
 )
 
 // note takes in the previous step.
@@ -58,7 +66,7 @@ func (w *worth) here(a *extend.Action, c *extend.Class, fresh bool) float32 {
 		value *= flowFactor
 	}
 	if c.Link && w.followed[a.Class] < w.changes {
-		value = max(value, unlockedValue*promise(c)/float32(1+a.Tries*a.Tries))
+		value = max(value, unlockedValue*caution(c)/float32(1+a.Tries*a.Tries))
 	}
 	return value
 }
@@ -68,37 +76,77 @@ func (w *worth) of(a *extend.Action, c *extend.Class, fresh bool) float32 {
 	if !a.Usable() || c.Harmful {
 		return 0
 	}
-	value := promise(c) * novelty(a, c, fresh) / float32(1+c.Misses*c.Misses/(1+c.Tries))
+	value := caution(c) * novelty(a, c, fresh) / float32(1+c.Misses*c.Misses/(1+c.Tries))
 	if a.Unvisited() {
 		return min(maxValue, value+unvisitedValue)
 	}
 	return min(maxValue, value)
 }
 
-// novelty is the chance of something new, judged by what the class and its siblings brought before.
+// novelty is the chance of something new, judged by what the class and its relatives brought before.
 func novelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
+	if c.Tries == 0 {
+		return firstNovelty(a, c, fresh)
+	}
 	tries := float32(c.Tries)
 	switch {
-	case c.Tries == 0 && c.Link && c.Destination != nil && c.Destination.States == 0:
-		return maxValue
-	case c.Tries == 0:
-		return min(1.2, (1+c.Siblings.Gain)/(1+float32(c.Siblings.Tried)/2))
 	case c.Verb == ui.Submit && !strings.HasPrefix(c.Variant, input.Valid):
-		return (c.Gain + 0.01) / tries / float32(1+a.Tries)
+		return (c.Gain/2 + 0.002) / tries / float32(1+a.Tries)
 	case fresh && c.Tries < int(a.Least):
-		return 0.5
+		return expected(c)
+	case c.Link && (fresh || a.Variety > 1 && a.Unvisited()):
+		// Pages of text always have new words, so even those that gain wear out.
+		return (c.Gain + 0.5) / (tries + 0.5) / (1 + tries/recordsOfAKind)
 	case fresh || a.Variety > 1 && a.Unvisited():
-		return (c.Gain + 0.4) / (tries + 0.5)
-	case c.Writes > 0 && c.Tries < repeatedWrites && (c.Verb != ui.Submit || c.Variant == input.Valid):
-		return (c.Gain + 0.25) / tries
+		return (c.Gain + expected(c)/2) / (tries + 0.5)
+	case c.Writes > 0 && c.Tries < repeatedWrites && !c.Link && (c.Verb != ui.Submit || c.Variant == input.Valid):
+		return (c.Gain + expected(c)/4) / tries
 	case a.Tries > 0:
-		return (c.Gain/tries*c.Gain/tries*0.3 + 0.002) / float32(a.Tries)
+		return (c.Gain/tries*c.Gain/tries*0.1 + 0.001) / float32(a.Tries)
 	case c.Predicted != extend.NoState:
 		return 0
 	case c.Link:
-		return (c.Gain + 0.03) / tries
+		return (c.Gain/2 + 0.02) / tries
 	}
-	return (c.Gain + 0.1) / tries
+	return (c.Gain/2 + expected(c)/8) / tries
+}
+
+func firstNovelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
+	switch {
+	case opensRoute(c), c.Verb == offer.Custom:
+		return maxValue
+	case c.Link && (fresh || a.Variety > 1 || c.Destination.Untried()):
+		return expected(c) + unseenWork
+	case c.Link:
+		return expected(c) * mixFactor
+	case c.Verb == ui.Submit && c.Variant == input.Valid:
+		return expected(c) + unseenWork
+	}
+	return expected(c)
+}
+
+// opensRoute reports whether a class is a link to a route that nobody has been to.
+func opensRoute(c *extend.Class) bool {
+	return c.Link && c.Destination.Route.States == 0 && c.Destination.Parts[0].Tries == 0
+}
+
+// expected is the gain of a class's first try, as its relatives let one expect.
+// Each circle of them starts from what the next wider one has brought.
+func expected(c *extend.Class) float32 {
+	mean := func(t *extend.Tally, prior, weight float32) float32 {
+		return (t.Gain + prior*weight) / (float32(t.Tried) + weight)
+	}
+	// A route's best controls are found first, so its mean overstates what is left.
+	left := 1 / (1 + float32(c.Neighbours.Tried)/triesToHalve)
+	return mean(c.Siblings, mean(c.Neighbours, mean(c.Kind, promise(c), 4), 3)*left, 2)
+}
+
+// caution puts off an action that seems to delete something.
+func caution(c *extend.Class) float32 {
+	if c.Destructive {
+		return destructiveFactor
+	}
+	return 1
 }
 
 // promise is how much a kind of action tends to find, before anything is known of it.
@@ -110,7 +158,9 @@ func promise(c *extend.Class) float32 {
 	case ui.Submit:
 		p = formPromise(c.Variant)
 	case ui.Click:
-		p = 1
+		if p = 1; c.Anchor {
+			p = 0.2
+		}
 	case ui.DoubleClick, ui.Drag, ui.Upload:
 		p = 0.7
 	case ui.Type, ui.Select, ui.Check, ui.Slide:
@@ -123,30 +173,28 @@ func promise(c *extend.Class) float32 {
 	default:
 		p = 0.4
 	}
-	if c.Destructive {
-		p *= destructiveFactor
-	}
 	return p
 }
 
 func formPromise(variant string) float32 {
 	switch {
 	case variant == input.Valid:
-		return 1.3
+		return 1
 	case variant == input.Empty:
-		return 1.1
+		return 0.5
 	case strings.HasPrefix(variant, input.Valid):
-		return 0.7
+		return 0.4
 	}
-	return 0.4
+	return 0.15
 }
 
-// minCost is what a step costs Rummage itself, and usualCost what an action that
-// was never timed is taken to cost, in seconds.
+// minCost is what a step costs Rummage itself, and usualCost what a kind of action
+// that was never timed is taken to cost, in seconds.
 const minCost, usualCost = 0.01, 0.03
 
 // cost is the expected seconds of one try of a class. One slow try says little,
-// as it may have met a busy machine.
+// as it may have met a busy machine, so the usual time of its kind counts as another.
 func cost(c *extend.Class) float32 {
-	return minCost + (float32(c.Took)/1e9+usualCost)/float32(c.Tries+1)
+	usual := (float32(c.Kind.Took)/1e9 + usualCost) / float32(c.Kind.Tried+1)
+	return minCost + (float32(c.Took)/1e9+usual)/float32(c.Tries+1)
 }

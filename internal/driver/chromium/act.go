@@ -168,8 +168,8 @@ func (d *Driver) typeText(ctx context.Context, p place, action ui.Action, verify
 			return err
 		}
 	}
-	e, err := d.edit(ctx, p, verify, "type", text)
-	if err != nil || e.Done || e.Empty && text == "" {
+	e, err := d.edit(ctx, p, verify, "type", args{"text": text, "append": action.Append})
+	if err != nil || e.Done || text == "" && (e.Empty || action.Append) {
 		return err
 	}
 	return d.input(ctx, p.window(), typing(text))

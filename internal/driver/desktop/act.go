@@ -199,6 +199,12 @@ func (d *Driver) fill(ctx context.Context, n *atspi.Node, action ui.Action) (err
 		}
 		return r
 	}, text)
+	if action.Append {
+		if err := d.pressIn(ctx, n, "Control+End"); err != nil {
+			return err
+		}
+		return d.write(ctx, text)
+	}
 	if err := d.pressIn(ctx, n, "Control+a"); err != nil {
 		return err
 	}

@@ -78,6 +78,13 @@ var contract = []struct {
 			h.T.Errorf("values = %q then %q", earlier.Value, now.Value)
 		}
 	}},
+	{"typing can add to the content", func(h *Hands) {
+		h.On("Name", ui.Action{Verb: ui.Type, Text: "Zoë"})
+		h.On("Name", ui.Action{Verb: ui.Type, Text: " Ash", Append: true})
+		if value := h.Widget("Name").Value; value != "Zoë Ash" {
+			h.T.Errorf("value = %q", value)
+		}
+	}},
 	{"checking sets and does not toggle", func(h *Hands) {
 		for _, state := range []string{"true", "true", "false", "false"} {
 			h.On("Agree", ui.Action{Verb: ui.Check, Text: state})

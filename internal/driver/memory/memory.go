@@ -112,9 +112,14 @@ func (d *Driver) fill(action ui.Action) (err error) {
 		return ui.ErrMissed
 	}
 	label := fields[action.Target.Index].Label
-	if d.values[label] = action.Text; action.Secret != "" {
-		d.values[label], err = d.app.Vault.Value(action.Secret)
+	text := action.Text
+	if action.Secret != "" {
+		text, err = d.app.Vault.Value(action.Secret)
 	}
+	if action.Append {
+		text = d.values[label] + text
+	}
+	d.values[label] = text
 	return err
 }
 

@@ -34,11 +34,12 @@ function pick(el, value) {
  */
 const edits = {
   press: () => ({}),
-  type(el, /** @type {string} */ text) {
+  type(el, /** @type {{text: string, append: boolean}} */ { text, append }) {
     if (el.localName === "input" && /^(date|time|month|week|datetime-local|color|range)$/.test(el.type)) return pick(el, text);
     if (el.readOnly) return { miss: "disabled" };
     if (el.select) el.select();
     else getSelection()?.selectAllChildren(el);
+    if (append) getSelection()?.collapseToEnd();
     return { empty: el.value === "" };
   },
   select(el, /** @type {{value: string, place: number}} */ { value, place }) {
