@@ -21,6 +21,7 @@ const (
 	Question EventKind = "question"
 	Download EventKind = "download"
 	// Crash and Freeze end the app's page or process. The next action must be Restart.
+	// A Freeze has an Exchange if it was the server that never sent the next page.
 	Crash  EventKind = "crash"
 	Freeze EventKind = "freeze"
 	// Quit is the app closing in good order. The next action must be Restart.
@@ -75,7 +76,7 @@ type Exchange struct {
 	// "websocket" or "other".
 	Resource string `json:"resource"`
 	// Status is 0 where no answer came, and Failure then says why: "aborted" if
-	// the client gave the request up.
+	// the client gave the request up, and TimedOut if the driver did.
 	Status  int    `json:"status,omitempty"`
 	Failure string `json:"failure,omitempty"`
 	// Request and Response are the starts of the bodies. They are kept for a
@@ -85,6 +86,9 @@ type Exchange struct {
 	Took       time.Duration `json:"took,omitempty"`
 	RetryAfter time.Duration `json:"retryAfter,omitempty"`
 }
+
+// TimedOut is the Failure of a request that the server did not answer in time.
+const TimedOut = "timed out"
 
 // Writes reports whether the request may change data.
 func (e *Exchange) Writes() bool {

@@ -37,7 +37,7 @@ type Audit struct {
 	leftFor string
 	// offered is set once the app has shown a control.
 	offered bool
-	// firstSeen is when the app first showed anything.
+	// firstSeen is when the app first showed anything, or last froze.
 	firstSeen time.Time
 	// missed holds the required routes that have not been reached.
 	missed []route
@@ -82,7 +82,8 @@ func (a *Audit) See(action ui.Action, outcome ui.Outcome) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.firstSeen.IsZero() {
+	// A page that froze, as one may on a busy machine, has not had its chance.
+	if a.firstSeen.IsZero() || outcome.Has(ui.Freeze) {
 		a.firstSeen = time.Now()
 	}
 	a.offered = a.offered || outcome.Observation != nil && len(outcome.Observation.Widgets) > 0

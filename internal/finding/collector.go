@@ -182,7 +182,16 @@ func (c *Collector) count(s sighting) {
 // Findings returns the findings in the order in which they were first seen. It
 // leaves out those that proved to be symptoms of others, or caused by exploring.
 func (c *Collector) Findings() []Finding {
-	return c.list(func(e *entry) bool { return e.refuted() || c.explained(e, e.Oracle == oracle.Log || e.Tries > 0) })
+	return c.list(func(e *entry) bool {
+		return e.refuted() || c.heldUp(e) || c.explained(e, e.Oracle == oracle.Log || e.Tries > 0)
+	})
+}
+
+// heldUp reports whether a request may only have waited behind another that hung.
+// The culprit is the first to time out, and any other needs a replay to count.
+func (c *Collector) heldUp(e *entry) bool {
+	return e.Oracle == oracle.Hang && e.Hits == 0 &&
+		e != c.order[slices.IndexFunc(c.order, func(other *entry) bool { return other.Oracle == oracle.Hang })]
 }
 
 // Suspects is Findings with those that a replay may yet bring back.

@@ -33,6 +33,9 @@ type Trace struct {
 	Fault  Expected          `json:"fault"`
 	// NeedsData is set if the trace was never replayed on a fresh copy of the app.
 	NeedsData bool `json:"mayNeedData,omitempty"`
+	// Makes lists the made-up words that name data which the steps make and then use.
+	// On an app that keeps its data, each replay gives them other digits.
+	Makes []string `json:"makes,omitempty"`
 	// Steps follow a Restart, which is not among them.
 	Steps []Step `json:"steps"`
 }

@@ -11,7 +11,7 @@ import (
 
 // routingKeys choose the page in apps that route by query.
 var routingKeys = set(`action act do op cmd command task page view tab step mode route module mod section
-	controller method screen pane panel option layout func`)
+	controller method screen pane panel option layout func fn call`)
 
 // freeKeys carry data, however short their values are.
 var freeKeys = set(`id pk key uid uuid slug name title q s query search term keyword keywords text tag token

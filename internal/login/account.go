@@ -39,6 +39,9 @@ type account struct {
 	// private is set once each browser needs a session of its own.
 	private atomic.Bool
 
+	// stuck is a session in which the server left a request unanswered.
+	stuck atomic.Pointer[grant]
+
 	// turn is held during a login, and guards what follows.
 	turn  chan struct{}
 	codes *codes
@@ -74,7 +77,7 @@ func (a *account) renewable() bool { return a.fillsForm || a.Command != "" }
 func (a *account) replace(lost *grant) *grant {
 	if lost != nil && lost == a.shared {
 		a.shared = nil
-		if time.Since(lost.since) < young && a.renewable() {
+		if time.Since(lost.since) < young && a.renewable() && lost != a.stuck.Load() {
 			a.earlyLosses++
 			a.private.Store(lost.changed || a.earlyLosses > 1)
 		}

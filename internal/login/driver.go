@@ -59,6 +59,10 @@ func (d *driver) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	if err != nil {
 		return out, err
 	}
+	// Many servers serve a session one request at a time, so all its copies would wait too.
+	if d.account.renewable() && slices.ContainsFunc(out.Events, func(e ui.Event) bool { return e.Kind == ui.Freeze && e.Exchange != nil }) {
+		d.account.stuck.Store(d.grant)
+	}
 	suspicions := d.suspect(action, out)
 	if len(suspicions) == 0 {
 		return out, nil
@@ -104,13 +108,18 @@ func (d *driver) suspect(action ui.Action, out ui.Outcome) []string {
 
 func (d *driver) restart(ctx context.Context) (ui.Outcome, error) {
 	d.signs = nil
-	if d.grant != nil && d.grant.session != fleeting {
+	if d.reusable() {
 		d.followTokens(ctx)
 		if out, held, err := d.resume(ctx); held || err != nil {
 			return out, err
 		}
 	}
 	return d.renew(ctx)
+}
+
+// reusable reports whether the tab's session can serve after a Restart.
+func (d *driver) reusable() bool {
+	return d.grant != nil && d.grant.session != fleeting && d.grant != d.account.stuck.Load()
 }
 
 // fleeting stands for a session that cannot be saved.
@@ -187,7 +196,7 @@ func (d *driver) Close() error {
 	const limit = 2 * time.Second // closing must not wait for somebody's login
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	if a := d.account; d.grant != nil && d.grant.session != fleeting {
+	if a := d.account; d.reusable() {
 		d.followTokens(ctx)
 		if a.private.Load() {
 			if release, err := a.take(ctx); err == nil {

@@ -11,7 +11,7 @@ import (
 // nearness orders oracles from the one that sees a cause most directly to those
 // that see only what follows from it.
 var nearness = []string{
-	Crash, Freeze, HTTP, GraphQL, BrokenLink, BrokenAsset, Exception, Rejection,
+	Crash, Freeze, Hang, HTTP, GraphQL, BrokenLink, BrokenAsset, Exception, Rejection,
 	Log, Console, ErrorDialog, ErrorText, ErrorScreen, Blank, Spinner, BadValue, Markup,
 }
 
@@ -44,6 +44,8 @@ func explains(cause, f extend.Fault) bool {
 	switch cause.Oracle {
 	case Crash, Freeze:
 		return shown || f.Oracle == Freeze || f.Oracle == Log
+	case Hang:
+		return shown || f.Oracle == Hang || f.Oracle == Log
 	case HTTP, GraphQL:
 		// Code that handles an answer runs in a promise, or complains of the request.
 		return shown || f.Oracle == Rejection || f.Oracle == Console || f.Oracle == Log ||

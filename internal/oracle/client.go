@@ -36,6 +36,9 @@ func (j *judge) eventFault(s *scene, e *ui.Event) extend.Fault {
 	case ui.Crash:
 		return fault(Crash, explain("The app crashed", e), e, Crash, j.typed.trigger(s))
 	case ui.Freeze:
+		if e.Exchange != nil {
+			break // The request's own event reports it.
+		}
 		return fault(Freeze, explain("The app stopped responding", e), e, Freeze, j.typed.trigger(s))
 	case ui.Markup:
 		where := e.Message

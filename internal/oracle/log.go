@@ -23,6 +23,7 @@ var (
 	phpPlace = regexp.MustCompile(` in (\S+\.php)(?: on line |:)(\d+)`)
 	// serverFrame finds the innermost call in a stack of Node.js or Java.
 	serverFrame = regexp.MustCompile(`\n\s+at (?:async )?([\w$.<>]+) ?\(`)
+	nodeFrame   = regexp.MustCompile(`\n\s+at \S.*:\d+`)
 	pythonFrame = regexp.MustCompile(`File "[^"]+", line \d+, in (\S+)`)
 )
 
@@ -54,12 +55,17 @@ func (j *judge) logFault(e *ui.Event) extend.Fault {
 // serious reports whether an entry with this first line reports an error.
 func serious(line, entry string) bool {
 	switch {
-	case logLevel.MatchString(line):
+	case logLevel.MatchString(line) || strings.HasPrefix(line, "Error") && nodeError(line, entry):
 		return true
 	case accessLog.MatchString(line) || quietLevel.MatchString(line):
 		return false
 	}
-	return shownError(line) != "" || strings.Contains(line, "Error") && strings.Contains(entry, "\n    at ") && !clientError.MatchString(line)
+	return shownError(line) != "" || nodeError(line, entry)
+}
+
+// nodeError reports whether an entry is an error of Node.js with its stack.
+func nodeError(line, entry string) bool {
+	return strings.Contains(line, "Error") && nodeFrame.MatchString(entry) && !clientError.MatchString(line)
 }
 
 // clientError matches the errors by which Node.js servers answer with a 4xx.

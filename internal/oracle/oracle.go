@@ -14,6 +14,7 @@ import (
 const (
 	Crash       = "crash"
 	Freeze      = "freeze"
+	Hang        = "hang"
 	HTTP        = "http"
 	GraphQL     = "graphql"
 	Exception   = "exception"
@@ -40,21 +41,22 @@ const (
 
 // Defaults are the oracles that need no configuration.
 var Defaults = []string{
-	Crash, Freeze, HTTP, GraphQL, Exception, Rejection, Console, BrokenLink, BrokenAsset,
+	Crash, Freeze, Hang, HTTP, GraphQL, Exception, Rejection, Console, BrokenLink, BrokenAsset,
 	ErrorText, ErrorScreen, ErrorDialog, Blank, Spinner, BadValue, Markup, Log,
 }
 
 // ServerSide reports whether an oracle's faults happen in the server, which the
 // client's clock cannot have broken.
 func ServerSide(name string) bool {
-	return slices.Contains([]string{HTTP, GraphQL, Log, ErrorText, BrokenLink, BrokenAsset, Slow}, name)
+	return slices.Contains([]string{Hang, HTTP, GraphQL, Log, ErrorText, BrokenLink, BrokenAsset, Slow}, name)
 }
 
 // Circumstantial reports whether an oracle's faults are usually caused by
 // exploring itself unless they reproduce: another worker deleted what a link led
-// to, or the machine was too busy for a page to load or respond in time.
+// to, the machine was too busy for a page to load or respond in time, or a
+// request had to wait for another that hung.
 func Circumstantial(name string) bool {
-	return slices.Contains([]string{BrokenLink, BrokenAsset, Blank, Spinner, Freeze}, name)
+	return slices.Contains([]string{BrokenLink, BrokenAsset, Blank, Spinner, Freeze, Hang}, name)
 }
 
 // NewOracle returns the oracle for one worker or one replay.

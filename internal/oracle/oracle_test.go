@@ -64,6 +64,12 @@ func answer(request string, status int, bodies ...string) ui.Event {
 	return ui.Event{Kind: ui.Response, Exchange: &ui.Exchange{Method: p[0], URL: p[1], Resource: p[2], Status: status, Response: bodies[0], Request: bodies[1]}}
 }
 
+func unanswered(request string) ui.Event {
+	e := answer(request, 0)
+	e.Exchange.Failure = ui.TimedOut
+	return e
+}
+
 const (
 	readsName  = "TypeError: Cannot read properties of undefined (reading 'name')"
 	errorPage  = "<html><h1>Something went wrong</h1></html>"
@@ -158,6 +164,11 @@ var causes = map[string][]sample{
 	"bad-value: cells":      {at("/teas/1").shows("Sencha\n[object Object]"), at("/teas/2").shows("Assam [object Object]\nChai [object Object]")},
 	"markup: one":           {at("/a", ui.Event{Kind: ui.Markup, Message: "header>b"}), at("/b", ui.Event{Kind: ui.Markup, Message: "header>b"})},
 	"freeze: one":           {at("/a", ui.Event{Kind: ui.Freeze}).blank()},
+	"hang: page":            {at("/a", unanswered("POST /run?t=1 document"), as(ui.Freeze, unanswered("POST /run?t=1 document"))).blank().busy()},
+	"hang: call":            {at("/a", unanswered("POST /api/notes/1 api")), at("/b", unanswered("POST /api/notes/22 api")).busy()},
+	"http: another port":    {at("/a", answer("GET http://localhost:81/x?do=edit&id=a document", 500)), at("/a", answer("GET /x?id=b&do=edit document", 500))},
+	"bad-value: author":     {at("/a").shows("posted by undefined")},
+	"log: node's own words": {at("/a", logged("Error: GET /orders failed\n\tat load (/app/db.js:1:1)"))},
 	"crash: one":            {at("/a", ui.Event{Kind: ui.Crash}).blank()},
 	"log: php": {
 		at("/a", logged(`[02-Jan-2027 05:01:02 UTC] PHP Warning:  Undefined array key "id" in /tmp/x1/inc/media.php on line 88`),
@@ -240,6 +251,8 @@ func TestNotFindings(t *testing.T) {
 		"prose": {at("/a").shows("If you see a TypeError: check the console.\nNaN is not a number\nThe result is undefined\nWhy undefined and null differ\n" +
 			"Use \"[object Object]\" wisely\nReport an error\nFatal error handling in PHP\nUndefined behaviour\nBanana NaNa\n" +
 			"When something went wrong, call us.\nYou may get an error such as this one here: no such table: users\nx === undefined")},
+		"adjective":        {at("/a").shows("- link undefined\ntime zone undefined")},
+		"long poll":        {at("/a", unanswered("POST /longpolling/poll api"))},
 		"wrong input":      {at("/a", answer("POST /api/x api", 422), console("Bad email"), as(ui.Rejection, throw("Request failed with status code 422"))).wrong().shows("Something went wrong")},
 		"logged out":       {at("/a", answer("GET /api/me api", 401), console("Request failed: 401"))},
 		"aborted":          {at("/a", aborted, as(ui.Rejection, throw("TypeError: Failed to fetch")), throw("AbortError: signal is aborted"))},

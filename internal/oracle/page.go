@@ -161,7 +161,10 @@ var (
 	// A word of these next to the value makes it the subject of a sentence.
 	leadsProse   = regexp.MustCompile(`(?i)(?:\b(?:an?|the|or|and|not|be|are|was|were|remains?|left|returns?|means?|about|why|what|when|if|shows?|as|vs\.?|fix(?:es|ed)?|handl(?:e|es|ing)|avoid(?:ing)?|understanding|get(?:ting)?|null,?)|[=!]=+)\s+$`)
 	followsProse = regexp.MustCompile(`(?i)^(?:\s+(?:is|are|means|and|or|vs|values?|behaviou?r|variables?|index|method|function|errors?|references?|symbol|property|in \p{L}+$)\b|[-_./]\p{L})`)
-	currency     = regexp.MustCompile(`(?:\p{Sc}|: )\s*$`)
+	// subject is all that comes before "undefined" where that is an adjective, as in "link undefined".
+	subject     = regexp.MustCompile(`^\W*(?:\p{Ll}+ ){1,2}$`)
+	preposition = regexp.MustCompile(`\b(?:by|to|from|for|of|at|in|on|with|hello|hi) $`)
+	currency    = regexp.MustCompile(`(?:\p{Sc}|: )\s*$`)
 )
 
 // More words than this make a sentence, not a label with its value.
@@ -176,7 +179,8 @@ func shownValue(line string) (value, label string) {
 	}
 	before, value, after := line[:at[0]], line[at[0]:at[1]], line[at[1]:]
 	if opensQuote(before) || leadsProse.MatchString(before) || followsProse.MatchString(after) ||
-		value == "undefined" && strings.HasSuffix(before, " is ") || strings.HasSuffix(before, "/") ||
+		value == "undefined" && (strings.HasSuffix(before, " is ") || subject.MatchString(before) && !preposition.MatchString(before)) ||
+		strings.HasSuffix(before, "/") ||
 		len(strings.Fields(line)) > maxValueWords && !currency.MatchString(before) {
 		return "", ""
 	}

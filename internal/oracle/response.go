@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/ui"
@@ -32,6 +33,9 @@ func dropped(x *ui.Exchange) bool {
 	return x.Status == 0 && containsAny(x.Failure, []string{"EMPTY_RESPONSE", "TOO_MANY_REDIRECTS"})
 }
 
+// longPoll matches the names of calls that a server holds open on purpose.
+var longPoll = regexp.MustCompile(`(?i)poll|comet|stream|subscri|listen|watch|wait|socket|signalr|/events?\b`)
+
 // Browsers ask for these of their own accord.
 var unasked = regexp.MustCompile(`(?i)favicon|apple-touch-icon|\.map$|\.ico$|/\.well-known/|manifest(?:\.json)?$`)
 
@@ -46,6 +50,9 @@ func (j *judge) responseFault(s *scene, e *ui.Event) extend.Fault {
 	switch {
 	case x.Status >= 500:
 		return j.serverError(e)
+	case x.Failure == ui.TimedOut && (x.Resource == "document" || !longPoll.MatchString(x.URL+operation(x.Request))):
+		message := fmt.Sprintf("%s %s got no answer in %s", x.Method, clip(x.URL, maxMessage/2), x.Took.Round(time.Second))
+		return fault(Hang, message, e, Hang, j.typed.endpoint(x))
 	case dropped(x):
 		message := fmt.Sprintf("%s %s got no answer (%s)", x.Method, x.URL, x.Failure)
 		return fault(HTTP, message, e, HTTP, x.Method+" "+j.typed.place(x.URL))
@@ -64,7 +71,7 @@ var tag = regexp.MustCompile(`<[^>]*>`)
 func (j *judge) serverError(e *ui.Event) extend.Fault {
 	x := e.Exchange
 	message := fmt.Sprintf("%s %s answered %d", x.Method, clip(x.URL, maxMessage/2), x.Status)
-	endpoint := x.Method + " " + j.typed.place(x.URL) + operation(x.Request)
+	endpoint := j.typed.endpoint(x)
 	body := strings.NewReplacer("<br>", "\n", "<br />", "\n", `\n`, "\n").Replace(x.Response)
 	for line := range strings.Lines(html.UnescapeString(tag.ReplaceAllString(body, ""))) {
 		cause := shownError(strings.TrimSpace(line))
@@ -77,6 +84,11 @@ func (j *judge) serverError(e *ui.Event) extend.Fault {
 		return fault(HTTP, message+": "+cause, e, HTTP, endpoint)
 	}
 	return fault(HTTP, message, e, HTTP, endpoint)
+}
+
+// endpoint names the code that a request runs.
+func (t *typedTexts) endpoint(x *ui.Exchange) string {
+	return x.Method + " " + t.place(x.URL) + operation(x.Request)
 }
 
 var operationName = regexp.MustCompile(`"operationName"\s*:\s*"(\w+)"|"query"\s*:\s*"[^{"]*\{(?:\s|\\n)*(\w+)|"jsonrpc".*"method"\s*:\s*"([\w./]+)"|(?:^|&)(?:action|do|call|cmd|op)=([A-Za-z_]+)(?:&|$)`)
@@ -97,7 +109,7 @@ func (j *judge) notFound(s *scene, e *ui.Event) extend.Fault {
 	place := j.typed.place(x.URL)
 	switch x.Resource {
 	case "script", "stylesheet", "image", "font":
-		if path.Ext(place) == ".php" {
+		if file, _, _ := strings.Cut(place, "?"); path.Ext(file) == ".php" {
 			return extend.Fault{} // A script that serves files answers for data, not for the app's assets.
 		}
 		return fault(BrokenAsset, fmt.Sprintf("The %s %s is missing (%d)", x.Resource, x.URL, x.Status), e, BrokenAsset, place)

@@ -1,6 +1,7 @@
 package oracle
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"net/url"
@@ -70,54 +71,35 @@ func (t *typedTexts) mask(message string) string {
 	return strings.Join(strings.Fields(strings.ReplaceAll(text, "…", " ")), " ")
 }
 
-// Query parameters by which front controllers choose the code to run.
-var routingKeys = []string{
-	"action", "act", "do", "page", "view", "cmd", "op", "route", "r", "controller",
-	"module", "task", "call", "mode", "tab", "fn", "method", "option",
-}
+var startsVerb = regexp.MustCompile(`^(?:add|apply|bulk|by|change|check|create|delete|edit|export|get|import|list|mark|new|print|remove|reset|save|send|set|sign|update)[-_A-Z]`)
 
-var (
-	word       = regexp.MustCompile(`^[A-Za-z][A-Za-z_./-]*$`)
-	startsVerb = regexp.MustCompile(`^(?:add|apply|bulk|by|change|check|create|delete|edit|export|get|import|list|mark|new|print|remove|reset|save|send|set|sign|update)[-_A-Z]`)
-)
-
-// place reduces a location to the part that chooses code and not data.
+// place reduces a location to the part that chooses code and not data: its route,
+// with no host. A model learns which segments name records, but a signature must
+// not depend on what a run has learned, so these are guessed.
 func (t *typedTexts) place(location string) string {
 	u, err := url.Parse(location)
-	if err != nil || u.Opaque != "" || u.Host == "" && !strings.HasPrefix(location, "/") {
+	if err != nil || u.Opaque != "" || !identity.IsAddress(location) {
 		return identity.Mask(location)
 	}
-	place := t.template(u.Path)
-	query := u.Query()
-	for _, key := range routingKeys {
-		if value := query.Get(key); word.MatchString(value) {
-			place += " " + key + "=" + value
-		}
-	}
-	if route := strings.TrimPrefix(u.Fragment, "!"); strings.HasPrefix(route, "/") {
-		route, _, _ = strings.Cut(route, "?")
-		place += "#" + t.template(route)
-	}
-	return place
+	route, query, _ := strings.Cut(u.Fragment, "?")
+	plain := url.URL{Path: t.withoutRecords(cmp.Or(u.Path, "/")), RawQuery: u.RawQuery}
+	return identity.Route(plain.String() + "#" + t.withoutRecords(route) + "?" + query)
 }
 
-// template masks the segments of a path that name a record.
-func (t *typedTexts) template(route string) string {
+// withoutRecords puts a number, which a route masks, for each segment of a path
+// that names a record, and takes the hashes out of the names of built files.
+func (t *typedTexts) withoutRecords(route string) string {
 	segments := strings.Split(route, "/")
-	masked := slices.Clone(segments)
+	plain := slices.Clone(segments)
 	for i, segment := range segments {
-		if segment == "" {
-			continue
-		}
 		slug := i > 0 && collection(segments[i-1]) && strings.ContainsAny(segment, "- ") && !startsVerb.MatchString(segment)
-		switch {
-		case isScript(segment) || path.Ext(segment) == ".css":
-			masked[i] = unhashed(segment)
-		case slug || t.is(segment) || identity.Route("/"+url.PathEscape(segment)) != "/"+url.PathEscape(segment):
-			masked[i] = "*" + path.Ext(strings.TrimRightFunc(segment, unicode.IsDigit))
+		if isScript(segment) || path.Ext(segment) == ".css" {
+			plain[i] = unhashed(segment)
+		} else if slug || t.is(segment) {
+			plain[i] = "0" + path.Ext(segment)
 		}
 	}
-	return strings.Join(masked, "/")
+	return strings.Join(plain, "/")
 }
 
 // collection reports whether the path segment after this one usually names a record.

@@ -40,6 +40,10 @@ func assertionFor(f *finding.Finding) (assertion, bool) {
 	case oracle.Spinner:
 		after = `await expect(app.page.locator('[aria-busy="true"], [role="progressbar"]:not([aria-valuenow]), progress:not([value]), [class*="spinner" i], [class*="loading" i], [class*="loader" i], [class*="skeleton" i]')` +
 			`.or(app.page.getByText(/^loading\b/i)).filter({ visible: true })).toHaveCount(0, { timeout: 10_000 });`
+	case oracle.Hang:
+		open := fmt.Sprintf("[...app.pending].map((r) => `${r.method()} ${new URL(r.url()).pathname}`).filter((text) => %s.test(text))",
+			regex("^"+regexp.QuoteMeta(f.Event.Exchange.Method)+" "+pathPattern(f.Event.Exchange.URL)+"$"))
+		after = "await expect.poll(() => " + open + `, { message: "the server answers", timeout: 10_000 }).toEqual([]);`
 	case oracle.Crash, oracle.Freeze:
 		after = `await expect.poll(() => app.page.evaluate("true"), { message: "the page responds" }).toBe(true);`
 	default:

@@ -21,6 +21,8 @@ export async function watch(first, target) {
     failedRequests: [],
     /** @type {import("@playwright/test").Response[]} */
     responses: [],
+    /** The requests of the latest step that are still open. */
+    pending,
     /** @type {string | boolean} The answer to the next confirm or prompt. */
     answer: true,
 

@@ -32,8 +32,6 @@ type Confirmer struct {
 	jobs      []*job
 	byID      map[string]*job
 	exploring bool
-	// quiet is set while a lane works under Quiet.
-	quiet bool
 	// budget is the time for replays, of which spent went into finished pieces of work.
 	budget, spent time.Duration
 	// resting counts the workers that are in GiveWay.
@@ -41,6 +39,8 @@ type Confirmer struct {
 	pieces  int
 	reserve time.Duration
 	began   time.Time
+	// opens is when replays may begin beside exploring, and quietAgain when the workers may next be asked to wait.
+	opens, quietAgain time.Time
 }
 
 // A Cut says why a Confirmer ended exploring early.
@@ -67,6 +67,16 @@ const (
 	lanes = 2
 	// Until one has been timed, a piece of work is taken to last this long.
 	firstGuess = time.Second
+	// Exploring finds most in its first seconds, so replays wait for a quarter of the run or this long.
+	longestHeadStart = 30 * time.Second
+	// The replay of a request that hangs takes this long, and may tie up the server for longer.
+	hangReplay = 15 * time.Second
+	// Waiting for that answer keeps no core busy, so only this much of it counts.
+	hangWork = 2 * time.Second
+	// A replay is cut off when the budget is spent, but a very short run may have this much.
+	leastBudget = 10 * time.Second
+	// Nearly every step ends within this time.
+	quietPatience = 1500 * time.Millisecond
 	// Their product must fit in a time.Duration.
 	unlimited, maxWorkers = 1000 * time.Hour, 1000
 )
@@ -81,11 +91,15 @@ func (c *Confirmer) During(ctx context.Context, explore func(context.Context) er
 	exploreCtx, stopExploring := context.WithDeadline(workCtx, c.Deadline)
 	defer stopExploring()
 
+	replayCtx, stopReplays := context.WithCancel(workCtx)
+	defer stopReplays()
+	go c.keepBudget(replayCtx, stopReplays)
+
 	var work sync.WaitGroup
-	failures := make([]error, c.lanes())
+	failures := make([]error, c.lanes()+1)
 	for i := range failures {
 		work.Go(func() {
-			if failures[i] = c.lane(workCtx); failures[i] != nil {
+			if failures[i] = c.lane(replayCtx); failures[i] != nil {
 				stopWork()
 			}
 		})
@@ -130,13 +144,47 @@ func (c *Confirmer) GiveWay(ctx context.Context) {
 	}
 }
 
+// working counts the pieces of work that keep a core busy.
 func (c *Confirmer) working() (n int) {
 	for _, j := range c.jobs {
-		if j.running != nil {
+		if j.running != nil && !j.waits {
 			n++
 		}
 	}
 	return n
+}
+
+// used returns the workers' time that replays have had, with those under way.
+func (c *Confirmer) used() time.Duration {
+	used := c.spent
+	for _, j := range c.jobs {
+		if j.running != nil {
+			used += c.cost(j)
+		}
+	}
+	return used
+}
+
+// cost returns the workers' time that a job's current piece has taken.
+func (c *Confirmer) cost(j *job) time.Duration {
+	took := time.Since(j.started)
+	switch {
+	case j.quiet:
+		return took * time.Duration(c.Workers)
+	case j.waits:
+		return min(took, hangWork)
+	}
+	return took
+}
+
+// keepBudget stops the replays that are under way when their time is spent.
+func (c *Confirmer) keepBudget(ctx context.Context, stop func()) {
+	for over := false; !over && sleep(ctx, lookForWork); {
+		c.mu.Lock()
+		over = c.used() >= max(c.budget, leastBudget)
+		c.mu.Unlock()
+	}
+	stop()
 }
 
 func (c *Confirmer) plan(ctx context.Context) {
@@ -150,8 +198,12 @@ func (c *Confirmer) plan(ctx context.Context) {
 	c.Afterwards = c.Afterwards || c.Exclusive != nil
 	c.reserve = time.Until(c.Deadline) / 4
 	c.budget = c.reserve * time.Duration(c.Workers)
+	if c.opens = c.began; !c.Policy.FailFast {
+		c.opens = c.began.Add(min(c.reserve, longestHeadStart))
+	}
 }
 
+// lanes is how many replays may keep a core busy. One more may wait for a hang.
 func (c *Confirmer) lanes() int {
 	if c.Lab.Reset != nil || c.Workers < lanes {
 		return 1
@@ -198,9 +250,13 @@ func (c *Confirmer) failing() bool {
 func (c *Confirmer) needed() time.Duration {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	pieces := 0
+	pieces, waiting := 0, time.Duration(0)
 	for _, j := range c.jobs {
-		if s := j.queued(); s <= shrinking && (c.Afterwards || j.held || j.asked.IsZero()) {
+		if s := j.queued(); s == confirming && (j.running != nil && j.waits || j.running == nil && j.Oracle == oracle.Hang) {
+			if c.Afterwards {
+				waiting = hangReplay
+			}
+		} else if s <= shrinking && (c.Afterwards || j.held || j.asked.IsZero()) {
 			pieces += int(repeating - s)
 			if c.Afterwards {
 				pieces++
@@ -208,5 +264,6 @@ func (c *Confirmer) needed() time.Duration {
 		}
 	}
 	each := (c.spent + firstGuess) / time.Duration(c.pieces+1)
-	return min(time.Duration(pieces)*each/time.Duration(c.lanes()), c.reserve, c.budget-c.spent)
+	// All workers stand still for this time.
+	return min(waiting+time.Duration(pieces)*each/time.Duration(c.lanes()), c.reserve, (c.budget-c.used())/time.Duration(c.Workers))
 }

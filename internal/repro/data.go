@@ -1,220 +1,262 @@
 package repro
 
 import (
+	"maps"
 	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/input"
+	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/ui"
 )
 
-// A History knows the steps of all workers of a run. Each way that it returns
-// starts after a Restart, ends with the given step, and is nil if it is unknown.
-type History interface {
-	// Trail returns the way that the step's worker took.
-	Trail(finding.StepID) []finding.Step
-	// Shortest returns the shortest way that any workers' steps add up to, among
-	// those that end with the last keep steps of the trail.
-	Shortest(id finding.StepID, keep int) []finding.Step
-	// Writes returns the earlier steps that changed the app's data, oldest first.
-	Writes(finding.StepID) []Write
+// madeData is what a run had put into the app by the time of a finding. A fresh
+// copy lacks it, so a trace that names it must make it. Its names are the texts
+// that were typed, and the made-up words in them.
+type madeData struct {
+	// history may be nil.
+	history History
+	writes  []Write
+	// makers holds, by name, the index of the first write that used it.
+	makers map[string]int
+	// trails are the ways to the finding's sightings.
+	trails [][]finding.Step
+	// needsProbe is set if the fault is that typed markup comes back.
+	needsProbe bool
 }
-
-// A Write is a step that changed the app's data.
-type Write struct {
-	ID     finding.StepID
-	Action ui.Action
-}
-
-// madeTexts holds the texts that were typed into the app and may now name its
-// data, each with the step that first did so.
-type madeTexts map[string]finding.StepID
 
 // A shorter text may be one of the app's own words.
 const minMade = 5
 
-func (m madeTexts) add(w Write) {
-	for _, text := range typedBy(w.Action) {
-		if _, known := m[text]; !known && len(text) >= minMade {
-			m[text] = w.ID
+// madeBefore returns the data of a finding's run. With no history, that is what its trace makes.
+func madeBefore(f *finding.Finding, history History) *madeData {
+	d := &madeData{makers: map[string]int{}, needsProbe: f.Trace.Fault.Oracle == oracle.Markup}
+	if history == nil || len(f.Sightings) == 0 {
+		for _, step := range f.Trace.Steps {
+			d.writes = append(d.writes, Write{Step: step})
+		}
+	} else {
+		d.history, d.writes = history, history.Writes(f.Sightings[len(f.Sightings)-1])
+		for _, id := range f.Sightings {
+			d.trails = append(d.trails, history.Trail(id))
 		}
 	}
-}
-
-func madeIn(steps []finding.Step) madeTexts {
-	made := madeTexts{}
-	for _, step := range steps {
-		made.add(Write{Action: step.Action})
-	}
-	return made
-}
-
-func typedBy(action ui.Action) (texts []string) {
-	if action.Verb == ui.Type {
-		texts = append(texts, strings.ToLower(strings.TrimSpace(action.Text)))
-	}
-	if action.Reply != "" {
-		texts = append(texts, strings.ToLower(action.Reply))
-	}
-	for _, field := range action.Fields {
-		texts = append(texts, typedBy(field)...)
-	}
-	return texts
-}
-
-// lacking returns the steps that made data which these steps use by name and do
-// not make themselves.
-func (m madeTexts) lacking(steps []finding.Step) []finding.StepID {
-	var makers []finding.StepID
-	own := map[string]bool{}
-	for _, step := range steps {
-		for _, name := range namesIn(step.Action) {
-			if maker, made := m[name]; made && !own[name] && !slices.Contains(makers, maker) {
-				makers = append(makers, maker)
+	for i, w := range d.writes {
+		// A name may be asked for a page before the one that saves it.
+		for _, name := range append(typedBy(w.Action), input.Invented(w.Location)...) {
+			// Of the many writes with the probe, the latest is the likeliest to have just come back.
+			if _, known := d.makers[name]; !known && len(name) >= minMade || name == ui.MarkupProbe {
+				d.makers[name] = i
 			}
 		}
-		for _, text := range typedBy(step.Action) {
-			own[text] = true
-		}
 	}
-	return makers
+	return d
 }
 
-// grounded reports whether the steps make all the data that they name. Where the
-// app cannot be reset, a replay cannot tell, since the data is still there.
-func (m madeTexts) grounded(steps []finding.Step) bool { return len(m.lacking(steps)) == 0 }
+// typedBy returns the names that an action may give to data.
+func typedBy(action ui.Action) (names []string) {
+	texts := []string{action.Reply}
+	if action.Verb == ui.Type {
+		texts = append(texts, action.Text)
+	} else if action.File != nil {
+		texts = append(texts, action.File.Name)
+	}
+	for _, text := range texts {
+		names = append(append(names, strings.ToLower(strings.TrimSpace(text))), input.Invented(text)...)
+		if strings.Contains(text, ui.MarkupProbe) {
+			names = append(names, ui.MarkupProbe)
+		}
+	}
+	for _, field := range action.Fields {
+		names = append(names, typedBy(field)...)
+	}
+	return names
+}
 
-// namesIn returns the texts by which an action picks out its target.
-func namesIn(action ui.Action) []string {
+// namedBy returns the names of the run's data by which an action picks out its target.
+func (d *madeData) namedBy(action ui.Action) (names []string) {
 	t := action.Target
 	if action.Verb == ui.Open {
 		t = &ui.Target{Locator: ui.Locator{Link: action.Text}}
 	} else if t == nil {
 		return nil
 	}
-	names := []string{t.Label, t.Context}
+	texts := []string{t.Label, t.Context}
 	if link, err := url.Parse(t.Link); err == nil {
-		names = append(names, strings.Split(link.Path, "/")...)
+		texts = append(texts, strings.Split(link.Path, "/")...)
 		for _, values := range link.Query() {
-			names = append(names, values[0], path.Base(values[0]))
+			texts = append(texts, values[0], path.Base(values[0]))
 		}
 	}
-	for i, name := range names {
-		names[i] = strings.ToLower(strings.TrimSpace(name))
+	for _, text := range texts {
+		text = strings.ToLower(strings.TrimSpace(text))
+		if _, made := d.makers[text]; made && input.Invented(text) == nil {
+			names = append(names, text)
+		}
 	}
-	slices.Sort(names)
+	return append(names, input.Invented(t.Label+" "+t.Context+" "+t.Link)...)
+}
+
+// madeBy returns the names that an action gives to data. It does not count one
+// that another form was the first to save: typing that again searches for it.
+func (d *madeData) madeBy(action ui.Action) []string {
+	return slices.DeleteFunc(typedBy(action), func(name string) bool {
+		i, known := d.makers[name]
+		if !known || name == ui.MarkupProbe {
+			return false
+		}
+		first := d.writes[i].Action
+		return slices.Contains(typedBy(first), name) && first.Target != nil && action.Target != nil &&
+			identity.Mask(first.Target.Label) != identity.Mask(action.Target.Label)
+	})
+}
+
+// lacking returns the names of the data that steps use and do not make. With taken
+// set, the steps' locations are those that they really led to, and count too.
+func (d *madeData) lacking(steps []finding.Step, taken bool) (names []string) {
+	own := map[string]bool{}
+	need := func(used ...string) {
+		for _, name := range used {
+			if !own[name] && !slices.Contains(names, name) {
+				names = append(names, name)
+			}
+		}
+	}
+	for _, step := range steps {
+		need(d.namedBy(step.Action)...)
+		for _, name := range d.madeBy(step.Action) {
+			own[name] = true
+		}
+		if taken {
+			need(input.Invented(step.Location)...)
+		}
+	}
+	if d.needsProbe {
+		need(ui.MarkupProbe)
+	}
 	return names
 }
 
-// Replaying more steps than this for one finding would take the time of all the others.
-const maxPrelude = 300
-
-// ways returns the ways to try to a finding, the cheapest first, and the texts
-// that the run had made by then.
-func ways(f *finding.Finding, history History, own []finding.Step) ([][]finding.Step, madeTexts) {
-	direct := [][]finding.Step{f.Trace.Steps}
-	if own != nil {
-		direct = append(direct, own)
-	}
-	made := madeTexts{}
-	if history == nil || len(f.Sightings) == 0 {
-		return byLength(direct), made
-	}
-	var shortest [][]finding.Step
-	for _, id := range f.Sightings {
-		if way := history.Shortest(id, 1); way != nil {
-			shortest = append(shortest, way)
+// trace returns a trace by other steps, which lists the made-up words that they make and then use.
+func (d *madeData) trace(base *finding.Trace, steps []finding.Step) *finding.Trace {
+	trace := base.With(steps)
+	trace.Makes = nil
+	var made []string
+	for _, step := range steps {
+		for _, name := range append(d.namedBy(step.Action), input.Invented(step.Location)...) {
+			if slices.Contains(made, name) && !slices.Contains(trace.Makes, name) {
+				trace.Makes = append(trace.Makes, name)
+			}
 		}
+		made = append(made, input.Invented(strings.Join(d.madeBy(step.Action), " "))...)
 	}
-	shortest = byLength(shortest)
-	direct = append(direct, shortest[:min(len(shortest), maxShortest)]...)
-	// What the model does not tell apart, such as a count or a choice made on the
-	// page before, most often comes from the last few steps.
-	for keep := 2; keep < f.Trace.Len(); keep *= 2 {
-		if way := history.Shortest(f.Sightings[0], keep); way != nil && len(way) < f.Trace.Len() {
-			direct = append(direct, way)
-		}
-	}
-	direct = byLength(direct)
-	for _, w := range history.Writes(f.Sightings[len(f.Sightings)-1]) {
-		made.add(w)
-	}
-	var grounded, prefixed, rest [][]finding.Step
-	for _, way := range direct {
-		if makers := made.lacking(way); makers == nil {
-			grounded = append(grounded, way)
-		} else {
-			prefixed, rest = append(prefixed, after(makers, shortestIn(history), way)), append(rest, way)
-		}
-	}
-	return slices.Concat(grounded, byLength(prefixed), rest), made
+	return trace
 }
 
-// The shortest ways to later sightings seldom work where the first two fail.
-const maxShortest = 2
-
-func shortestIn(history History) func(finding.StepID) []finding.Step {
-	return func(id finding.StepID) []finding.Step { return history.Shortest(id, 1) }
+// withMakers returns a way after some writes, given by their index, and after
+// those that made what it or they lack.
+func (d *madeData) withMakers(way []finding.Step, writes []int) []finding.Step {
+	if d.history == nil {
+		return way
+	}
+	parts, length := map[int][]finding.Step{}, 0
+	var include func(i int)
+	supply := func(steps []finding.Step) {
+		for _, name := range d.lacking(steps, true) {
+			if i, known := d.makers[name]; known {
+				include(i)
+			}
+		}
+	}
+	include = func(i int) {
+		if _, done := parts[i]; !done && length < maxPrelude {
+			parts[i] = d.wayTo(d.writes[i].ID)
+			length += len(parts[i])
+			supply(parts[i])
+		}
+	}
+	supply(way)
+	for _, i := range writes {
+		include(i)
+	}
+	var steps []finding.Step
+	for _, i := range slices.Sorted(maps.Keys(parts)) {
+		steps = join(steps, parts[i])
+	}
+	return join(steps, way)
 }
 
-// withData returns ways that first repeat the run's writes: the latest, then ever more.
-func withData(f *finding.Finding, history History) (all [][]finding.Step) {
-	if history == nil || len(f.Sightings) == 0 {
+// wayTo returns a short way to a write. What its own worker did just before is
+// surer to reach the same record than the model's route.
+func (d *madeData) wayTo(id finding.StepID) []finding.Step {
+	trail := d.history.Trail(id)
+	for _, way := range [][]finding.Step{shortcut(trail, 1), trail} {
+		if way != nil && len(way) <= shortWay {
+			return way
+		}
+	}
+	return d.history.Shortest(id, 1)
+}
+
+const (
+	// Each try takes about a second, and a finding's share of a run is a few.
+	maxSelfContained = 6
+	// A fault that needs a record's content most often needs its last few changes.
+	latestWrites = 3
+)
+
+// selfContained returns ways that may show what best shows without the run's data:
+// on data that was there from the start, or else after the steps that made it.
+func (d *madeData) selfContained(best []finding.Step) [][]finding.Step {
+	var original, made, filled [][]finding.Step
+	for _, way := range append(shortcuts(append([][]finding.Step{best}, d.trails...)), best) {
+		if d.lacking(way, true) == nil {
+			original = append(original, way)
+			continue
+		}
+		if other := d.onOriginalData(way); other != nil {
+			original = append(original, other)
+		}
+		made, filled = append(made, d.withMakers(way, nil)), append(filled, d.withMakers(way, d.writesAt(way)))
+	}
+	var all [][]finding.Step
+	for _, ways := range [][][]finding.Step{original, made, filled} {
+		ways = slices.CompactFunc(byLength(ways), func(a, b []finding.Step) bool { return fingerprint(a) == fingerprint(b) })
+		all = append(all, ways[:min(len(ways), maxSelfContained/3)]...)
+	}
+	return all
+}
+
+// onOriginalData returns a shortcut that begins on a page of the same route whose
+// address names none of the run's data, or nil if no worker was on one.
+func (d *madeData) onOriginalData(way []finding.Step) []finding.Step {
+	if d.needsProbe || len(way) < 2 || way[0].Verb != ui.Open {
 		return nil
 	}
-	var writes []finding.StepID
-	for _, w := range history.Writes(f.Sightings[0]) {
-		writes = append(writes, w.ID)
-	}
-	way := history.Shortest(f.Sightings[0], 1)
-	if way == nil {
-		way = f.Trace.Steps
-	}
-	for n := 1; n < 4*len(writes); n *= 4 {
-		if steps := after(writes[max(0, len(writes)-n):], shortestIn(history), way); len(steps) <= maxPrelude {
-			all = append(all, steps)
+	route := identity.Route(way[0].Text)
+	for _, step := range slices.Concat(d.trails...) {
+		if at := step.Location; step.Verb != ui.Submit && input.Invented(at) == nil && identity.Route(at) == route && reopens(at) {
+			return append([]finding.Step{opening(at)}, way[1:]...)
 		}
 	}
-	// A write may itself need what its worker did before it.
-	for n := 1; n < 4*len(writes); n *= 4 {
-		if steps := after(lastOfTrails(writes[max(0, len(writes)-n):], history), history.Trail, f.Trace.Steps); len(steps) <= maxPrelude {
-			all = append(all, steps)
-		} else {
-			break
-		}
-	}
-	return all
+	return nil
 }
 
-// lastOfTrails drops the writes that lie on the trail to a later one.
-func lastOfTrails(writes []finding.StepID, history History) []finding.StepID {
-	var kept []finding.StepID
-	start := map[int]int{}
-	for _, id := range slices.Backward(writes) {
-		if from, seen := start[id.Worker]; !seen || id.Seq <= from {
-			start[id.Worker] = id.Seq - len(history.Trail(id))
-			kept = append(kept, id)
+// writesAt returns the latest writes to the data that a way names at its end.
+func (d *madeData) writesAt(way []finding.Step) (writes []int) {
+	if len(way) == 0 {
+		return nil
+	}
+	words := input.Invented(way[len(way)-1].Location)
+	for i := len(d.writes) - 1; i >= 0 && words != nil && len(writes) < latestWrites; i-- {
+		at := strings.ToLower(d.writes[i].Location)
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(at, word) }) {
+			writes = append(writes, i)
 		}
 	}
-	slices.Reverse(kept)
-	return kept
-}
-
-// after returns the way to each of the steps, each from a new start, and then way.
-func after(ids []finding.StepID, wayTo func(finding.StepID) []finding.Step, way []finding.Step) []finding.Step {
-	var steps []finding.Step
-	for _, id := range ids {
-		if len(steps) > maxPrelude {
-			break
-		}
-		steps = append(append(steps, wayTo(id)...), finding.Step{Action: ui.Action{Verb: ui.Restart}})
-	}
-	return append(steps, way...)
-}
-
-func byLength(all [][]finding.Step) [][]finding.Step {
-	slices.SortStableFunc(all, func(a, b []finding.Step) int { return len(a) - len(b) })
-	return all
+	return writes
 }

@@ -34,8 +34,9 @@ type job struct {
 	// confirmed is the stock replay of Trace that showed the fault.
 	confirmed *Result
 	shrinker  *shrinker
-	keeps     func([]finding.Step) bool
-	pictures  [][]byte
+	// data is what the run had made by the time of the latest piece of work.
+	data     *madeData
+	pictures [][]byte
 	// realTime is set if no trial on the tuned driver has shown the fault.
 	realTime bool
 	// mayBeLate is set if the step at which the fault showed may not be its cause.
@@ -49,6 +50,10 @@ type job struct {
 	// finding that has proved to be a symptom.
 	running *stage
 	listed  bool
+	// started is when that piece of work began. It is quiet if all workers wait for
+	// it, and waits if it is the replay of a hang.
+	started      time.Time
+	quiet, waits bool
 	// held is set while this process has the claim, and asked is when it last tried for it.
 	held  bool
 	asked time.Time
@@ -79,17 +84,21 @@ const shortWay = 8
 // find looks for a way that shows the fault, and confirms it.
 func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func() bool) error {
 	j.followed = len(j.Sightings)
-	candidates, made := ways(&j.Finding, j.history, own)
+	j.data = madeBefore(&j.Finding, j.history)
+	candidates := j.data.ways(&j.Finding, own)
+	if j.Oracle == oracle.Hang {
+		return j.findHang(ctx, candidates)
+	}
 	best, missed := candidates[0], false
-	s := &shrinker{lab: j.lab, trace: j.Trace}
+	s := &shrinker{lab: j.lab, trace: j.Trace, data: j.data}
 	if len(best) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
 		result, err := j.tryAtOnce(ctx, best)
 		if err != nil {
 			return err
 		}
 		if result.Hit {
-			s.best = result
-			j.shrinkWith(s, made)
+			j.shrinker = s
+			s.keep(result)
 			return nil
 		}
 		missed, j.mayBeLate = result.Diverged == nil, !oracle.ServerSide(j.Oracle)
@@ -110,7 +119,7 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 		j.realTime = true
 		return j.adopt(ctx, best, false)
 	}
-	if j.shrinkWith(s, made); len(s.best.Steps) > shortWay {
+	if j.shrinker = s; len(s.best.Steps) > shortWay {
 		s.pause = newTurn()
 		if err := s.shrink(ctx); err != nil && !errors.Is(err, errPaused) {
 			return err
@@ -127,7 +136,7 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 // on the best way, and then this one replay confirms them.
 func (j *job) tryAtOnce(ctx context.Context, way []finding.Step) (*Result, error) {
 	j.lab.distrust()
-	result, err := j.lab.stock(ctx, j.Trace.With(way), manner{})
+	result, err := j.lab.stock(ctx, j.data.trace(j.Trace, way), manner{})
 	if err == nil && result.Hit {
 		j.Verdict = finding.Verdict{Hits: 1, Tries: 1}
 		j.accept(result)
@@ -135,12 +144,23 @@ func (j *job) tryAtOnce(ctx context.Context, way []finding.Step) (*Result, error
 	return result, err
 }
 
-// shrinkWith keeps a shrinker that has a way to the fault for the next stage.
-func (j *job) shrinkWith(s *shrinker, made madeTexts) {
-	if j.lab.dirty() && made.grounded(s.best.Steps) {
-		j.keeps = made.grounded
+// findHang confirms a request that got no answer. Each replay that shows it waits
+// it out and may tie up the server, so there is only one, and no shrinking.
+func (j *job) findHang(ctx context.Context, candidates [][]finding.Step) error {
+	for _, way := range candidates[:min(len(candidates), confirmTries)] {
+		result, err := j.tryAtOnce(ctx, way)
+		if j.Settled = err == nil && result.Hit; j.Settled || err != nil {
+			return err
+		}
 	}
-	s.keeps, j.shrinker = j.keeps, s
+	j.Verdict = finding.Verdict{Tries: 1, Settled: true, Why: "no replay showed the fault"}
+	return nil
+}
+
+// shrinkFrom begins shrinking anew from a replay that showed the fault.
+func (j *job) shrinkFrom(result *Result, realTime bool) {
+	j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, data: j.data, realTime: realTime}
+	j.shrinker.keep(result)
 }
 
 // first tries candidates until one shows the fault.
@@ -156,8 +176,8 @@ func (s *shrinker) first(ctx context.Context, candidates [][]finding.Step) error
 // adopt gives the finding the verdict of stock replays of some steps.
 func (j *job) adopt(ctx context.Context, steps []finding.Step, shownInTrial bool) error {
 	var verdict finding.Verdict
-	trace := j.Trace.With(steps)
-	result, err := j.lab.confirmAny(ctx, trace, &verdict, true)
+	trace := j.data.trace(j.Trace, steps)
+	result, err := j.lab.confirmAny(ctx, trace, &verdict, shownInTrial || len(steps) <= 2*shortWay)
 	if err != nil {
 		return err
 	}
@@ -182,13 +202,13 @@ func (j *job) adopt(ctx context.Context, steps []finding.Step, shownInTrial bool
 // accept makes a stock replay that showed the fault the finding's trace.
 func (j *job) accept(result *Result) {
 	j.confirmed, j.Evidence = result, result.Evidence
-	j.Trace = j.Trace.With(result.Steps)
+	j.Trace = j.data.trace(j.Trace, result.Steps)
 	j.Trace.Fault.Message, j.Trace.NeedsData = result.Evidence.Message, j.lab.dirty()
 }
 
-// confirmAny replays a trace until it shows its fault, and counts the tries. With
-// thrifty set it stops at a trace that cannot be followed.
-func (l *Lab) confirmAny(ctx context.Context, trace *finding.Trace, v *finding.Verdict, thrifty bool) (result *Result, err error) {
+// confirmAny replays a trace until it shows its fault or cannot be followed, and
+// counts the tries. A trace that is not promising gets only one.
+func (l *Lab) confirmAny(ctx context.Context, trace *finding.Trace, v *finding.Verdict, promising bool) (result *Result, err error) {
 	l.distrust()
 	for v.Tries < confirmTries && v.Hits == 0 {
 		if result, err = l.confirm(ctx, trace, false); err != nil {
@@ -196,7 +216,7 @@ func (l *Lab) confirmAny(ctx context.Context, trace *finding.Trace, v *finding.V
 		}
 		if v.Tries++; result.Hit {
 			v.Hits++
-		} else if thrifty && result.Diverged != nil {
+		} else if !promising || result.Diverged != nil {
 			break
 		}
 	}
@@ -205,18 +225,19 @@ func (l *Lab) confirmAny(ctx context.Context, trace *finding.Trace, v *finding.V
 
 // shrink goes on shrinking until it is done or paused, and confirms what it has.
 func (j *job) shrink(ctx context.Context, pause func() bool) error {
+	j.data = madeBefore(&j.Finding, j.history)
 	if j.confirmed == nil { // Another process began the work.
 		if err := j.adopt(ctx, j.Trace.Steps, false); err != nil || j.Hits == 0 {
 			return err
 		}
 	}
 	if j.shrinker == nil {
-		j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: j.confirmed, keeps: j.keeps, realTime: j.realTime}
+		j.shrinkFrom(j.confirmed, j.realTime)
 	}
 	s := j.shrinker
-	s.pause = pause
+	s.pause, s.data = pause, j.data
 	// The model may have found a shorter way since.
-	candidates, _ := ways(&j.Finding, j.history, nil)
+	candidates := routes(&j.Finding, j.history, nil)
 	err := s.first(ctx, slices.DeleteFunc(candidates, func(way []finding.Step) bool { return len(way) >= len(s.best.Steps) }))
 	if err == nil {
 		err = s.shrink(ctx)
@@ -230,12 +251,13 @@ func (j *job) shrink(ctx context.Context, pause func() bool) error {
 			return err
 		}
 	}
-	if fingerprint(s.best.Steps) == fingerprint(j.Trace.Steps) || len(s.best.Steps) > j.Trace.Len() {
+	newlyContained := s.contained && j.data.lacking(j.Trace.Steps, true) != nil
+	if fingerprint(s.best.Steps) == fingerprint(j.Trace.Steps) || len(s.best.Steps) > j.Trace.Len() && !newlyContained {
 		j.Shrunk = finished
 		return nil
 	}
 	var verdict finding.Verdict
-	result, err := j.lab.confirmAny(ctx, j.Trace.With(s.best.Steps), &verdict, true)
+	result, err := j.lab.confirmAny(ctx, j.data.trace(j.Trace, s.best.Steps), &verdict, true)
 	switch {
 	case err != nil:
 		return err
@@ -243,12 +265,12 @@ func (j *job) shrink(ctx context.Context, pause func() bool) error {
 		j.Verdict = verdict
 		j.Shrunk = finished
 		j.accept(result)
-		s.best = result
+		s.keep(result)
 	case s.realTime:
 		j.Shrunk = true
 	default:
 		// The fast clock made a step look needless that is not.
-		j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: j.confirmed, keeps: j.keeps, realTime: true}
+		j.shrinkFrom(j.confirmed, true)
 	}
 	return nil
 }
@@ -259,7 +281,7 @@ func (j *job) dropLastStep(ctx context.Context) (bool, error) {
 	if j.mayBeLate = false; len(steps) == 0 {
 		return false, nil
 	}
-	trace := j.Trace.With(steps[:len(steps)-1])
+	trace := j.data.trace(j.Trace, steps[:len(steps)-1])
 	trace.Fault.Late = true
 	result, err := j.lab.confirm(ctx, trace, false)
 	if err != nil || !result.Hit {
@@ -267,7 +289,7 @@ func (j *job) dropLastStep(ctx context.Context) (bool, error) {
 	}
 	j.Trace, j.Verdict, j.mayBeLate = trace, finding.Verdict{Hits: 1, Tries: 1}, true
 	j.accept(result)
-	j.shrinker = &shrinker{lab: j.lab, trace: j.Trace, best: result, keeps: j.keeps, realTime: j.realTime}
+	j.shrinkFrom(result, j.realTime)
 	return true, nil
 }
 

@@ -98,6 +98,11 @@ func (l *Lab) refresh(ctx context.Context) error {
 
 func (l *Lab) play(ctx context.Context, driver ui.Driver, trace *finding.Trace, how manner) (*Result, error) {
 	r := replay{manner: how, driver: driver, oracle: l.NewOracle(), trace: trace}
+	if l.dirty() && trace.Makes != nil {
+		swap := newNames(trace.Makes)
+		r.trace = trace.With(swap.steps(trace.Steps))
+		defer swap.result(&r.Result)
+	}
 	err := r.run(ctx)
 	if l.Reset != nil && (r.wrote || err != nil) {
 		l.fresh = false

@@ -41,7 +41,7 @@ func (h history) Writes(id finding.StepID) (writes []Write) {
 	ids := h.model.Writes(model.StepID(id))
 	for _, id := range ids[max(0, len(ids)-maxWrites):] {
 		if past, ok := h.model.Past(id); ok {
-			writes = append(writes, Write{ID: finding.StepID(id), Action: past.Action})
+			writes = append(writes, Write{ID: finding.StepID(id), Step: finding.Step{Action: past.Action, Location: past.Location}})
 		}
 	}
 	return writes

@@ -1,8 +1,10 @@
 package repro
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/rummage-test/rummage/internal/oracle"
@@ -63,29 +65,50 @@ func (c *Confirmer) lane(ctx context.Context) error {
 func (c *Confirmer) next() (best *job, more bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.exploring && c.Afterwards {
+	if c.exploring && (c.Afterwards || time.Now().Before(c.opens)) {
 		return nil, true
 	}
 	more = c.exploring
+	var hang *job
 	for _, j := range c.jobs {
 		more = more || j.running != nil
-		if j.running != nil || !c.affords(j.urgency()) || !j.held && time.Since(j.asked) < askAgain {
+		if j.running != nil || !c.affords(j.urgency()) || !c.due(j) || !j.held && time.Since(j.asked) < askAgain {
 			continue
 		}
-		if best == nil || j.before(best) {
+		if j.Oracle == oracle.Hang {
+			hang = cmp.Or(hang, j)
+		} else if best == nil || j.before(best) {
 			best = j
 		}
 	}
-	// Work that needs quiet would only hold up the other lane, or wait for it.
-	if best != nil && (c.quiet || c.needsQuiet(best) && c.working() > 0) {
-		return nil, true
+	// Where replays take turns, waiting out a hang must not keep the others from theirs.
+	if hang != nil && (best == nil || c.Lab.Reset == nil) {
+		best = hang
 	}
-	if best != nil {
-		c.quiet = c.needsQuiet(best)
-		s := best.stage()
-		best.running = &s
+	if best == nil || !c.hasRoom(best) {
+		return nil, more
 	}
+	s := best.stage()
+	best.running, best.started, best.quiet, best.waits = &s, time.Now(), c.needsQuiet(best), best.Oracle == oracle.Hang
 	return best, more
+}
+
+// due holds the replay of a hang back until the run's end, since it may stall the
+// workers again. Only one is under way at a time, so that none waits behind another.
+func (c *Confirmer) due(j *job) bool {
+	if j.Oracle != oracle.Hang {
+		return !c.needsQuiet(j) || !c.exploring || time.Now().After(c.quietAgain)
+	}
+	return (!c.exploring || c.Policy.FailFast || time.Until(c.Deadline) < hangReplay) &&
+		!slices.ContainsFunc(c.jobs, func(other *job) bool { return other.running != nil && other.waits })
+}
+
+// hasRoom reports whether a job can begin beside those under way. Work that needs
+// quiet would only hold up the others, or wait for them.
+func (c *Confirmer) hasRoom(j *job) bool {
+	alone := c.Lab.Reset != nil || c.needsQuiet(j)
+	return (j.Oracle == oracle.Hang || c.working() < c.lanes()) &&
+		!slices.ContainsFunc(c.jobs, func(other *job) bool { return other.running != nil && (alone || other.quiet) })
 }
 
 // before orders jobs by stage, and within one puts first what is new and cheap.
@@ -124,10 +147,10 @@ func (c *Confirmer) affords(s stage) bool {
 	case s == done || s != confirming && time.Now().After(c.Deadline):
 		return false
 	case !c.exploring || s == confirming:
-		return c.spent < c.budget
+		return c.used() < c.budget
 	}
 	earned := time.Since(c.began) * time.Duration(c.Workers) / 4
-	return c.spent < earned*4/5 || s == shrinking && c.spent < earned
+	return c.used() < earned*4/5 || s == shrinking && c.used() < earned
 }
 
 // pause returns the test by which a piece of work learns that it should stop.
@@ -136,11 +159,12 @@ func (c *Confirmer) pause(j *job) func() bool {
 	return func() bool {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if took := time.Since(start); took > turn || c.spent+took > c.budget || time.Now().After(c.Deadline) {
+		// What has been gained so far still needs its replay in the stock driver.
+		if time.Since(start) > turn || c.used()+firstGuess > c.budget || time.Now().After(c.Deadline) {
 			return true
 		}
 		for _, other := range c.jobs {
-			if *j.running == shrinking && other.running == nil && other.asked.IsZero() && other.urgency() == confirming && !other.Accepted {
+			if *j.running == shrinking && other.running == nil && other.asked.IsZero() && other.urgency() == confirming && !other.Accepted && other.Oracle != oracle.Hang {
 				return true
 			}
 		}
@@ -150,16 +174,13 @@ func (c *Confirmer) pause(j *job) func() bool {
 
 // work claims a job and does its next piece.
 func (c *Confirmer) work(ctx context.Context, j *job) error {
-	start, held := time.Now(), j.held
+	held := j.held
 	defer func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		j.running, j.held, j.asked, c.quiet = nil, held, start, false
+		j.running, j.held, j.asked = nil, held, j.started
 		if held {
-			took := time.Since(start)
-			if c.needsQuiet(j) {
-				took *= time.Duration(c.Workers)
-			}
+			took := c.cost(j)
 			j.spent, c.spent, c.pieces = j.spent+took, c.spent+took, c.pieces+1
 		}
 	}()
@@ -184,8 +205,10 @@ func (c *Confirmer) work(ctx context.Context, j *job) error {
 			c.Lab.distrust()
 			return c.advance(ctx, j)
 		})
-	case c.needsQuiet(j):
-		err = c.Quiet(ctx, func(ctx context.Context) error { return c.advance(ctx, j) })
+	case j.quiet:
+		if err = c.advanceInQuiet(ctx, j); errors.Is(err, errNoQuiet) {
+			return nil
+		}
 	default:
 		err = c.advance(ctx, j)
 	}
@@ -199,6 +222,31 @@ func (c *Confirmer) work(ctx context.Context, j *job) error {
 	pictures := j.pictures
 	j.pictures = nil
 	return c.Collector.Update(ctx, &j.Finding, pictures)
+}
+
+var errNoQuiet = errors.New("a worker's step has not ended")
+
+// advanceInQuiet gives up if the workers do not all come to rest soon. Those that
+// have would otherwise wait for one whose request hangs.
+func (c *Confirmer) advanceInQuiet(ctx context.Context, j *job) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	timer := time.AfterFunc(quietPatience, cancel)
+	defer timer.Stop()
+	began := false
+	err := c.Quiet(ctx, func(ctx context.Context) error {
+		if began = timer.Stop(); !began {
+			return errNoQuiet
+		}
+		return c.advance(ctx, j)
+	})
+	if began || ctx.Err() == nil && !errors.Is(err, errNoQuiet) {
+		return err
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.quietAgain = time.Now().Add(hangReplay * 2 / 3)
+	return errNoQuiet
 }
 
 func (c *Confirmer) needsQuiet(j *job) bool { return c.Quiet != nil && j.Oracle == oracle.Log }

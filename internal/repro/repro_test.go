@@ -189,7 +189,7 @@ func (s scripts) Writes(id finding.StepID) (writes []Write) {
 	for worker := range id.Worker {
 		for i, step := range s[worker] {
 			if step.Verb == ui.Submit {
-				writes = append(writes, Write{finding.StepID{Worker: worker, Seq: i + 1}, step.Action})
+				writes = append(writes, Write{finding.StepID{Worker: worker, Seq: i + 1}, step})
 			}
 		}
 	}
@@ -347,6 +347,33 @@ func TestReplaysKeepToTheirBudget(t *testing.T) {
 	}
 	if diff := cmp.Diff([]string{"confirm shrink repeat ", "confirm shrink ", "confirm ", ""}, got); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestWhenReplaysBegin(t *testing.T) {
+	c := Confirmer{Lab: new(Lab), Workers: 2, Deadline: time.Now().Add(time.Minute)}
+	c.plan(t.Context())
+	for _, name := range []string{oracle.Hang, oracle.Hang, oracle.HTTP, oracle.HTTP, oracle.HTTP} {
+		c.jobs = append(c.jobs, &job{Finding: finding.Finding{Oracle: name}, listed: true})
+	}
+	begun := func() (names []string) {
+		for j, _ := c.next(); j != nil; j, _ = c.next() {
+			names = append(names, j.Oracle)
+		}
+		return names
+	}
+	early := begun()
+	c.opens = c.began
+	later := begun()
+	c.Deadline = time.Now().Add(hangReplay - time.Second)
+	if diff := cmp.Diff([][]string{nil, {oracle.HTTP, oracle.HTTP}, {oracle.Hang}}, [][]string{early, later, begun()}); diff != "" {
+		t.Error(diff)
+	}
+	// The replays under way count, and end when the quarter is spent.
+	c.jobs[2].started = time.Now().Add(-c.budget)
+	ctx, stop := context.WithTimeout(t.Context(), time.Minute)
+	if c.keepBudget(ctx, stop); !errors.Is(ctx.Err(), context.Canceled) {
+		t.Error("the replays went on")
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -26,16 +27,18 @@ type shrinker struct {
 	tried map[[sha256.Size]byte]bool
 	// realTime tries candidates in the stock driver.
 	realTime bool
-	// keeps, if set, must hold for a candidate to be tried.
-	keeps func([]finding.Step) bool
-	pause func() bool
+	data     *madeData
+	// contained is set once best makes all the data that it uses, on an app that keeps
+	// its data. All later candidates must too, which a replay there cannot tell.
+	contained bool
+	pause     func() bool
 }
 
 // shrink runs its passes until none helps.
 func (s *shrinker) shrink(ctx context.Context) error {
 	for {
 		before := s.best
-		for _, pass := range []func(context.Context) error{s.removeLoops, s.removeRuns, s.simplify} {
+		for _, pass := range []func(context.Context) error{s.contain, s.removeLoops, s.removeRuns, s.simplify} {
 			if err := pass(ctx); err != nil {
 				return err
 			}
@@ -46,16 +49,41 @@ func (s *shrinker) shrink(ctx context.Context) error {
 	}
 }
 
+// keep makes a replay that showed the fault the best.
+func (s *shrinker) keep(result *Result) {
+	s.best, s.contained = result, s.lab.dirty() && s.data.lacking(result.Steps, true) == nil
+}
+
+// contain looks for a way that needs none of the data that the run has made, even a longer one.
+func (s *shrinker) contain(ctx context.Context) error {
+	if s.contained || !s.lab.dirty() {
+		return nil
+	}
+	for _, steps := range s.data.selfContained(s.best.Steps) {
+		if hit, err := s.replay(ctx, steps, true); hit || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // try replays a candidate, and keeps it if it shows the fault.
 func (s *shrinker) try(ctx context.Context, steps []finding.Step) (bool, error) {
+	if s.contained && s.data.lacking(steps, false) != nil {
+		return false, nil
+	}
+	return s.replay(ctx, steps, s.contained)
+}
+
+func (s *shrinker) replay(ctx context.Context, steps []finding.Step, onlyContained bool) (bool, error) {
 	key := fingerprint(steps)
-	if s.tried[key] || s.keeps != nil && !s.keeps(steps) {
+	if s.tried[key] {
 		return false, nil
 	}
 	if s.pause != nil && s.pause() {
 		return false, errPaused
 	}
-	result, err := s.lab.trial(ctx, s.trace.With(steps), s.realTime)
+	result, err := s.lab.trial(ctx, s.data.trace(s.trace, steps), s.realTime)
 	if err != nil {
 		return false, err
 	}
@@ -63,10 +91,10 @@ func (s *shrinker) try(ctx context.Context, steps []finding.Step) (bool, error) 
 		s.tried = map[[sha256.Size]byte]bool{}
 	}
 	s.tried[key] = true
-	if !result.Hit || s.keeps != nil && !s.keeps(result.Steps) {
+	if !result.Hit || onlyContained && s.data.lacking(result.Steps, true) != nil {
 		return false, nil
 	}
-	s.best = result
+	s.keep(result)
 	return true, nil
 }
 
@@ -235,7 +263,7 @@ var ErrNotShown = errors.New("the trace does not show its fault")
 // deadline of work, confirmed in the stock driver, and whether it found all it
 // could. Ctx must outlast work by one replay.
 func (l *Lab) Shrink(ctx, work context.Context, trace *finding.Trace) (_ *finding.Trace, finished bool, _ error) {
-	first, err := l.confirmAny(ctx, trace, &finding.Verdict{}, false)
+	first, err := l.confirmAny(ctx, trace, &finding.Verdict{}, true)
 	switch {
 	case err != nil:
 		return nil, false, err
@@ -245,13 +273,10 @@ func (l *Lab) Shrink(ctx, work context.Context, trace *finding.Trace) (_ *findin
 		return nil, false, ErrNotShown
 	}
 	j := job{lab: l, confirmed: first}
-	j.Trace = trace.With(first.Steps)
+	j.Trace, j.realTime = trace.With(first.Steps), trace.Fault.Oracle == oracle.Hang
 	j.Trace.NeedsData = l.dirty()
 	if trace.Fault.Signature == finding.AnyFault {
 		j.Trace.Fault = finding.Expect(first.fault)
-	}
-	if l.dirty() {
-		j.keeps = madeIn(trace.Steps).grounded
 	}
 	for err == nil && !j.Shrunk && work.Err() == nil {
 		err = j.shrink(ctx, func() bool { return work.Err() != nil })

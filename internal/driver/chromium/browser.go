@@ -39,8 +39,8 @@ type Options struct {
 	Selectors []string
 	// Mask selects what screenshots must not show, besides secrets.
 	Mask []string
-	// Patience is how long a page may be silent before it counts as frozen, and half
-	// of how long a server may take. Zero means six seconds.
+	// Patience is how long a page may be silent on an idle machine before it counts as
+	// frozen, and half of how long a server may take. Zero means six seconds.
 	Patience time.Duration
 
 	hostRules string // maps made-up hosts to loopback in tests

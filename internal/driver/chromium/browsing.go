@@ -34,6 +34,8 @@ type browsing struct {
 	requests    map[string]*request
 	// scriptURLs are the app's script files, as opposed to scripts inside documents.
 	scriptURLs map[string]bool
+	// standing are the endpoints whose calls may stay open.
+	standing map[string]bool
 	// origins are those that may have stored something.
 	origins          map[string]bool
 	hasServiceWorker bool
@@ -60,6 +62,7 @@ func openBrowsing(ctx context.Context, s *site) (*browsing, error) {
 	b := &browsing{
 		site: s, instance: in, id: created.ID, changed: make(chan struct{}, 1),
 		frames: map[string]*frame{}, requests: map[string]*request{}, scriptURLs: map[string]bool{}, origins: map[string]bool{},
+		standing: map[string]bool{},
 	}
 	in.mu.Lock()
 	in.contexts[b.id] = b
@@ -138,37 +141,6 @@ func (b *browsing) waitUntil(ctx context.Context, limit time.Duration, holds fun
 			return ctx.Err()
 		case <-b.changed:
 		case <-time.After(recheck):
-		}
-	}
-}
-
-// await waits for a command to a page. The browser holds commands back while the
-// page's next document loads; any other long silence is a freeze.
-func (b *browsing) await(ctx context.Context, call *devtools.Call, result any) error {
-	const checks = 20
-	tick := time.NewTicker(b.options.Patience / checks)
-	defer tick.Stop()
-	for silent := 0; ; {
-		select {
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-call.Done():
-			if err := call.Wait(ctx, result); err != nil {
-				return cmp.Or(b.failure(), err)
-			}
-			return nil
-		case <-tick.C:
-		}
-		b.locked(func() {
-			if silent++; b.awaitsServer() {
-				silent = 0
-			}
-			if silent >= checks {
-				b.ended = cmp.Or(b.ended, ui.Freeze)
-			}
-		})
-		if err := b.failure(); err != nil {
-			return err
 		}
 	}
 }

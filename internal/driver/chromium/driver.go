@@ -69,7 +69,7 @@ func (d *Driver) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	d.steps++
 	outcome, err := d.step(ctx, action)
 	d.trusting = errors.Is(err, ui.ErrChanged)
-	d.usable = err == nil || d.trusting || errors.Is(err, ui.ErrMissed)
+	d.usable = d.browsing != nil && (err == nil || d.trusting || errors.Is(err, ui.ErrMissed))
 	switch {
 	case errors.Is(err, errEnded):
 		return d.ending(ctx), nil
@@ -85,7 +85,10 @@ func (d *Driver) step(ctx context.Context, action ui.Action) (ui.Outcome, error)
 		refusal = d.restart(ctx)
 	} else {
 		b := d.browsing
-		b.locked(func() { b.step.began, b.step.dismiss, b.step.reply = time.Now(), action.Dismiss, action.Reply })
+		b.locked(func() {
+			b.step.began, b.step.acted, b.step.dismiss, b.step.reply = time.Now(), action.Target != nil, action.Dismiss, action.Reply
+			b.noteStanding()
+		})
 		refusal = d.perform(ctx, action, !d.trusting)
 	}
 	if refusal != nil && !errors.Is(refusal, ui.ErrChanged) && !errors.Is(refusal, ui.ErrMissed) {
@@ -100,6 +103,12 @@ func (d *Driver) step(ctx context.Context, action ui.Action) (ui.Outcome, error)
 	outcome.Busy = outcome.Busy || step.gaveUp
 	if step.down != "" {
 		return ui.Outcome{}, d.unreachable(step.down)
+	}
+	// The server may hold this session's lock for as long as it works on the request,
+	// and would answer nothing else from this page.
+	if event, hung := hang(outcome.Events); hung && step.gaveUp && action.Verb != ui.Restart {
+		_ = d.Close()
+		return ui.Outcome{Observation: &ui.Observation{}, Events: append(outcome.Events, event), Busy: true}, nil
 	}
 	return outcome, refusal
 }

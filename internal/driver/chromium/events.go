@@ -31,6 +31,8 @@ type stepLog struct {
 	began   time.Time
 	entries []*logEntry
 	counts  map[ui.EventKind]int
+	// acted is set if the step's action was on a control.
+	acted bool
 	// dismiss and reply answer dialogs.
 	dismiss bool
 	reply   string
@@ -217,6 +219,7 @@ func (b *browsing) takeEvents(ctx context.Context) ([]ui.Event, stepLog) {
 	var step stepLog
 	bodies := map[*logEntry]*devtools.Call{}
 	b.locked(func() {
+		b.giveUpWrites()
 		step, b.step = b.step, stepLog{began: time.Now()}
 		for _, entry := range step.entries {
 			if entry.request != nil {

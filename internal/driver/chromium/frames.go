@@ -2,6 +2,7 @@ package chromium
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
 	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
+	"github.com/rummage-test/rummage/ui"
 )
 
 // A navigation or pop-up that a page asks for starts within milliseconds, or never.
@@ -130,7 +132,7 @@ func (b *browsing) awaitsServer() bool {
 			f.endNavigation()
 			b.step.gaveUp = true
 			if f.incoming != nil && f.incoming.status == 0 {
-				b.fail(f.incoming, timedOut)
+				b.fail(f.incoming, ui.TimedOut)
 			}
 			w.Send("Page.stopLoading", nil)
 		}
@@ -159,5 +161,6 @@ func (b *browsing) inMotion() bool {
 			return true
 		}
 	}
-	return false
+	// A replay gives a write as long as a document, so that a slow one is no hang.
+	return b.options.Stock && slices.ContainsFunc(b.awaitedWrites(), func(r *request) bool { return time.Since(r.began) < 2*b.options.Patience })
 }

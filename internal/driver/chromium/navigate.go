@@ -77,7 +77,7 @@ func (d *Driver) startFailure(failure string) error {
 			blocked = b.step.entries[i]
 		}
 		if b.step.gaveUp {
-			failure = timedOut
+			failure = ui.TimedOut
 		}
 	})
 	switch {

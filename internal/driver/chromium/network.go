@@ -14,11 +14,8 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
-const (
-	timedOut = "net::ERR_TIMED_OUT"
-	// An app has some hundred script files, or some thousand under a dev server.
-	maxScriptURLs = 10000
-)
+// An app has some hundred script files, or some thousand under a dev server.
+const maxScriptURLs = 10000
 
 // A request is one that has not been heard to end, or a document's.
 type request struct {
@@ -203,7 +200,9 @@ func (b *browsing) fail(r *request, failure string) {
 			return
 		}
 	}
-	b.logExchange(r)
+	if entry := b.logExchange(r); entry != nil && failure == ui.TimedOut {
+		entry.Exchange.Request = r.sent
+	}
 	vital := r.resource == "document" || r.resource == "api"
 	if vital && strings.HasPrefix(r.url, b.origin+"/") && serverDown.MatchString(failure) {
 		b.step.down = failure

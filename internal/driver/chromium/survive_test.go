@@ -2,6 +2,7 @@ package chromium
 
 import (
 	"errors"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -137,8 +138,36 @@ func TestAServerThatHangs(t *testing.T) {
 	t.Parallel()
 	h := visitIn(t, launch(t, Options{Patience: 1500 * time.Millisecond}), pages{"/": `<a href=/hang>Go</a>`, "/hang": hanging})
 	equal(t, "busy", h.Click("Go").Busy, true)
-	equal(t, "failure", eventsOf(h, ui.Response)[0].Exchange.Failure, timedOut)
-	equal(t, "still there", h.Has("Go"), true)
+	equal(t, "failure", eventsOf(h, ui.Response)[0].Exchange.Failure, ui.TimedOut)
+	equal(t, "culprit", eventsOf(h, ui.Freeze)[0].Exchange.URL, "/hang")
+	h.Do(ui.Action{Verb: ui.Restart})
+	equal(t, "back", h.Has("Go"), true)
+}
+
+func TestAWriteThatHangsAndALongPoll(t *testing.T) {
+	t.Parallel()
+	h := visitIn(t, launch(t, Options{Patience: 1500 * time.Millisecond, Stock: true}), pages{"/hang": hanging, "/poll": hanging,
+		"/": `<script>post = (to) => fetch(to, {method: "POST"})</script><button onclick="post('/poll'); post('/hang')">Save</button>`})
+	h.Driver.(*Driver).browsing.standing["POST "+h.Driver.(*Driver).site.origin+"/poll"] = true
+	h.Click("Save")
+	events := eventsOf(h, ui.Response)
+	equal(t, "reported", len(events), 1)
+	equal(t, "request", events[0].Exchange.URL+" "+events[0].Exchange.Failure, "/hang "+ui.TimedOut)
+	equal(t, "still there", h.Has("Save"), true)
+}
+
+func TestAStarvedPageIsNotFrozen(t *testing.T) {
+	// A page's process gets a share of one core, and is found frozen after so many seconds.
+	for share, want := range map[float64]int{1: 6, 0.25: 17, 0.02: 60, 0: 12} {
+		var s silence
+		for !s.frozen(defaultPatience, func() usage { return usage{1: time.Hour + time.Duration(share*float64(s.lasted)), 2: time.Minute} }) {
+			s.lasted += time.Second
+		}
+		equal(t, "seconds", int(s.lasted.Seconds()), want)
+	}
+	h := show(t, `<script>for (const end = Date.now() + 50; Date.now() < end;);</script><button>Go</button>`)
+	used := h.Driver.(*Driver).browsing.instance.usage(t.Context())
+	equal(t, "the browser tells its usage", len(used) > 0 && slices.Max(slices.Collect(maps.Values(used))) > 0, true)
 }
 
 func TestAKilledBrowserIsReplaced(t *testing.T) {
