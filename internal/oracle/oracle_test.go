@@ -64,6 +64,10 @@ func answer(request string, status int, bodies ...string) ui.Event {
 	return ui.Event{Kind: ui.Response, Exchange: &ui.Exchange{Method: p[0], URL: p[1], Resource: p[2], Status: status, Response: bodies[0], Request: bodies[1]}}
 }
 
+func badLink(page string) ui.Event {
+	return ui.Event{Kind: ui.Exception, Message: "SyntaxError: Unexpected end of input", Stack: []ui.Frame{{File: page, Line: 1, Column: 5}}}
+}
+
 func unanswered(request string) ui.Event {
 	e := answer(request, 0)
 	e.Exchange.Failure = ui.TimedOut
@@ -152,24 +156,25 @@ var causes = map[string][]sample{
 		at("/a").shows(`SQLSTATE[42000]: Syntax error near 'abc' at line 1`),
 		at("/a").shows(`Error: SQLSTATE[42000]: Syntax error near '' at line 2`),
 	},
-	"error-text: java":      {at("/a").shows("java.lang.NullPointerException: user is null\nat com.shop.Cart.total(Cart.java:41)")},
-	"error-text: python":    {at("/a").shows("Traceback (most recent call last):\nKeyError: 'sku'")},
-	"error-screen: one":     {at("/report").shows("Oops! Something went wrong.")},
-	"error-dialog: desktop": {at("Main", ui.Event{Kind: ui.Alert, Location: "Error", Message: "An unexpected error occurred in job 4"})},
-	"error-dialog: alert":   {at("/a", ui.Event{Kind: ui.Alert, Location: "/a", Message: "Saved [object Object]"})},
-	"blank: one":            {at("/users/1").blank(), at("/users/22").blank()},
-	"spinner: one":          {at("/feed").busy(), at("/feed").does(ui.Back).busy()},
-	"bad-value: total":      {at("/cart").shows("Total: $NaN"), at("/checkout").shows("Order total 3 items\nTotal: NaN €")},
-	"bad-value: header":     {at("/a").shows("Hello, undefined"), at("/b").shows("Hello, undefined")},
-	"bad-value: cells":      {at("/teas/1").shows("Sencha\n[object Object]"), at("/teas/2").shows("Assam [object Object]\nChai [object Object]")},
-	"markup: one":           {at("/a", ui.Event{Kind: ui.Markup, Message: "header>b"}), at("/b", ui.Event{Kind: ui.Markup, Message: "header>b"})},
-	"freeze: one":           {at("/a", ui.Event{Kind: ui.Freeze}).blank()},
-	"hang: page":            {at("/a", unanswered("POST /run?t=1 document"), as(ui.Freeze, unanswered("POST /run?t=1 document"))).blank().busy()},
-	"hang: call":            {at("/a", unanswered("POST /api/notes/1 api")), at("/b", unanswered("POST /api/notes/22 api")).busy()},
-	"http: another port":    {at("/a", answer("GET http://localhost:81/x?do=edit&id=a document", 500)), at("/a", answer("GET /x?id=b&do=edit document", 500))},
-	"bad-value: author":     {at("/a").shows("posted by undefined")},
-	"log: node's own words": {at("/a", logged("Error: GET /orders failed\n\tat load (/app/db.js:1:1)"))},
-	"crash: one":            {at("/a", ui.Event{Kind: ui.Crash}).blank()},
+	"error-text: java":           {at("/a").shows("java.lang.NullPointerException: user is null\nat com.shop.Cart.total(Cart.java:41)")},
+	"error-text: python":         {at("/a").shows("Traceback (most recent call last):\nKeyError: 'sku'")},
+	"error-screen: one":          {at("/report").shows("Oops! Something went wrong.")},
+	"error-dialog: desktop":      {at("Main", ui.Event{Kind: ui.Alert, Location: "Error", Message: "An unexpected error occurred in job 4"})},
+	"error-dialog: alert":        {at("/a", ui.Event{Kind: ui.Alert, Location: "/a", Message: "Saved [object Object]"})},
+	"blank: one":                 {at("/users/1").blank(), at("/users/22").blank()},
+	"spinner: one":               {at("/feed").busy(), at("/feed").does(ui.Back).busy()},
+	"bad-value: total":           {at("/cart").shows("Total: $NaN"), at("/checkout").shows("Order total 3 items\nTotal: NaN €")},
+	"bad-value: header":          {at("/a").shows("Hello, undefined"), at("/b").shows("Hello, undefined")},
+	"bad-value: cells":           {at("/teas/1").shows("Sencha\n[object Object]"), at("/teas/2").shows("Assam [object Object]\nChai [object Object]")},
+	"markup: one":                {at("/a", ui.Event{Kind: ui.Markup, Message: "header>b"}), at("/b", ui.Event{Kind: ui.Markup, Message: "header>b"})},
+	"freeze: one":                {at("/a", ui.Event{Kind: ui.Freeze}).blank()},
+	"exception: a link's script": {at("/a", badLink("/a?do=edit")), at("/a", badLink("/b"))},
+	"hang: page":                 {at("/a", unanswered("POST /run?t=1 document"), as(ui.Freeze, unanswered("POST /run?t=1 document"))).blank().busy()},
+	"hang: call":                 {at("/a", unanswered("POST /api/notes/1 api")), at("/b", unanswered("POST /api/notes/22 api")).busy()},
+	"http: another port":         {at("/a", answer("GET http://localhost:81/x?do=edit&id=a document", 500)), at("/a", answer("GET /x?id=b&do=edit document", 500))},
+	"bad-value: author":          {at("/a").shows("posted by undefined")},
+	"log: node's own words":      {at("/a", logged("Error: GET /orders failed\n\tat load (/app/db.js:1:1)"))},
+	"crash: one":                 {at("/a", ui.Event{Kind: ui.Crash}).blank()},
 	"log: php": {
 		at("/a", logged(`[02-Jan-2027 05:01:02 UTC] PHP Warning:  Undefined array key "id" in /tmp/x1/inc/media.php on line 88`),
 			logged(`[02-Jan-2027 05:01:02 UTC] PHP Warning:  foreach() argument must be of type array in /tmp/x1/inc/media.php on line 91`)),

@@ -51,7 +51,7 @@ func (j *judge) responseFault(s *scene, e *ui.Event) extend.Fault {
 	case x.Status >= 500:
 		return j.serverError(e)
 	case x.Failure == ui.TimedOut && (x.Resource == "document" || !longPoll.MatchString(x.URL+operation(x.Request))):
-		message := fmt.Sprintf("%s %s got no answer in %s", x.Method, clip(x.URL, maxMessage/2), x.Took.Round(time.Second))
+		message := fmt.Sprintf("%s %s did not finish in %s", x.Method, clip(x.URL, maxMessage/2), x.Took.Round(time.Second))
 		return fault(Hang, message, e, Hang, j.typed.endpoint(x))
 	case dropped(x):
 		message := fmt.Sprintf("%s %s got no answer (%s)", x.Method, x.URL, x.Failure)

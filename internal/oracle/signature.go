@@ -218,7 +218,10 @@ func (t *typedTexts) thrown(message string, stack []ui.Frame, control string) []
 		return []string{text, firstByName(own)}
 	}
 	top := own[0]
-	if unparsable(message, own) {
+	if unparsable(message, own) && top.Line == 1 && top.Column < maxWrittenColumn {
+		// The script is a link's javascript: address, on whichever page holds the link.
+		return []string{"SyntaxError", control}
+	} else if unparsable(message, own) {
 		// Where the parser trips, and on what, depends on the data that the server put in.
 		return []string{"SyntaxError", t.place(top.File)}
 	}

@@ -71,8 +71,6 @@ const (
 	longestHeadStart = 30 * time.Second
 	// The replay of a request that hangs takes this long, and may tie up the server for longer.
 	hangReplay = 15 * time.Second
-	// Waiting for that answer keeps no core busy, so only this much of it counts.
-	hangWork = 2 * time.Second
 	// A replay is cut off when the budget is spent, but a very short run may have this much.
 	leastBudget = 10 * time.Second
 	// Nearly every step ends within this time.
@@ -91,15 +89,15 @@ func (c *Confirmer) During(ctx context.Context, explore func(context.Context) er
 	exploreCtx, stopExploring := context.WithDeadline(workCtx, c.Deadline)
 	defer stopExploring()
 
-	replayCtx, stopReplays := context.WithCancel(workCtx)
+	funded, stopReplays := context.WithCancel(workCtx)
 	defer stopReplays()
-	go c.keepBudget(replayCtx, stopReplays)
+	go c.keepBudget(funded, stopReplays)
 
 	var work sync.WaitGroup
 	failures := make([]error, c.lanes()+1)
 	for i := range failures {
 		work.Go(func() {
-			if failures[i] = c.lane(replayCtx); failures[i] != nil {
+			if failures[i] = c.lane(workCtx, funded); failures[i] != nil {
 				stopWork()
 			}
 		})
@@ -172,7 +170,7 @@ func (c *Confirmer) cost(j *job) time.Duration {
 	case j.quiet:
 		return took * time.Duration(c.Workers)
 	case j.waits:
-		return min(took, hangWork)
+		return 0 // No worker gives way to it.
 	}
 	return took
 }

@@ -231,19 +231,44 @@ func (d *madeData) selfContained(best []finding.Step) [][]finding.Step {
 	return all
 }
 
-// onOriginalData returns a shortcut that begins on a page of the same route whose
-// address names none of the run's data, or nil if no worker was on one.
+// onOriginalData returns a shortcut that begins on a page like its own whose address
+// names none of the run's data, or nil if the workers' steps suggest none.
 func (d *madeData) onOriginalData(way []finding.Step) []finding.Step {
 	if d.needsProbe || len(way) < 2 || way[0].Verb != ui.Open {
 		return nil
 	}
-	route := identity.Route(way[0].Text)
 	for _, step := range slices.Concat(d.trails...) {
-		if at := step.Location; step.Verb != ui.Submit && input.Invented(at) == nil && identity.Route(at) == route && reopens(at) {
+		if input.Invented(step.Location) != nil || !reopens(step.Location) {
+			continue
+		}
+		if at := withDataOf(way[0].Text, step.Location); at != "" && input.Invented(at) == nil {
 			return append([]finding.Step{opening(at)}, way[1:]...)
 		}
 	}
 	return nil
+}
+
+// withDataOf returns the location of a page's route with the data that another names, or "".
+func withDataOf(page, other string) string {
+	route := identity.Route(page)
+	if identity.Route(other) == route {
+		return other
+	}
+	u, err := url.Parse(page)
+	v, otherErr := url.Parse(other)
+	if err != nil || otherErr != nil {
+		return ""
+	}
+	for key, values := range v.Query() {
+		changed, query := *u, u.Query()
+		if query.Has(key) {
+			query[key] = values
+			if changed.RawQuery = query.Encode(); identity.Route(changed.String()) == route {
+				*u = changed
+			}
+		}
+	}
+	return u.String()
 }
 
 // writesAt returns the latest writes to the data that a way names at its end.

@@ -109,3 +109,9 @@ func TestTracesFromAUsedAppReplayOnAFreshOne(t *testing.T) {
 		}
 	}
 }
+
+func TestAPageWithAnothersData(t *testing.T) {
+	if got := withDataOf("/x?action=import&db=9&table=raven815", "/x?action=rows&db=library&table=books&n=3"); got != "/x?action=import&db=library&table=books" {
+		t.Error(got)
+	}
+}

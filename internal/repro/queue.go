@@ -44,7 +44,8 @@ func (j *job) queued() stage {
 	return j.stage()
 }
 
-func (c *Confirmer) lane(ctx context.Context) error {
+// lane does one piece of work after another. Funded ends when the budget is spent.
+func (c *Confirmer) lane(ctx, funded context.Context) error {
 	for ctx.Err() == nil {
 		j, more := c.next()
 		if j == nil {
@@ -54,7 +55,11 @@ func (c *Confirmer) lane(ctx context.Context) error {
 			sleep(ctx, lookForWork/4)
 			continue
 		}
-		if err := c.work(ctx, j); err != nil && ctx.Err() == nil {
+		piece := funded
+		if j.waits {
+			piece = ctx
+		}
+		if err := c.work(piece, j); err != nil && piece.Err() == nil {
 			return err
 		}
 	}
@@ -72,7 +77,7 @@ func (c *Confirmer) next() (best *job, more bool) {
 	var hang *job
 	for _, j := range c.jobs {
 		more = more || j.running != nil
-		if j.running != nil || !c.affords(j.urgency()) || !c.due(j) || !j.held && time.Since(j.asked) < askAgain {
+		if j.running != nil || !c.due(j) || !j.held && time.Since(j.asked) < askAgain {
 			continue
 		}
 		if j.Oracle == oracle.Hang {
@@ -93,13 +98,13 @@ func (c *Confirmer) next() (best *job, more bool) {
 	return best, more
 }
 
-// due holds the replay of a hang back until the run's end, since it may stall the
+// due reports whether it is time for a job. A hang waits for the run's end, since it may stall the
 // workers again. Only one is under way at a time, so that none waits behind another.
 func (c *Confirmer) due(j *job) bool {
 	if j.Oracle != oracle.Hang {
-		return !c.needsQuiet(j) || !c.exploring || time.Now().After(c.quietAgain)
+		return c.affords(j.urgency()) && (!c.needsQuiet(j) || !c.exploring || time.Now().After(c.quietAgain))
 	}
-	return (!c.exploring || c.Policy.FailFast || time.Until(c.Deadline) < hangReplay) &&
+	return j.queued() == confirming && (!c.exploring || c.Policy.FailFast || time.Until(c.Deadline) < hangReplay) &&
 		!slices.ContainsFunc(c.jobs, func(other *job) bool { return other.running != nil && other.waits })
 }
 

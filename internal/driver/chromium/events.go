@@ -219,7 +219,7 @@ func (b *browsing) takeEvents(ctx context.Context) ([]ui.Event, stepLog) {
 	var step stepLog
 	bodies := map[*logEntry]*devtools.Call{}
 	b.locked(func() {
-		b.giveUpWrites()
+		b.giveUpRequests()
 		step, b.step = b.step, stepLog{began: time.Now()}
 		for _, entry := range step.entries {
 			if entry.request != nil {

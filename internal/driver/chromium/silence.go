@@ -136,18 +136,28 @@ func (b *browsing) awaitedWrites() (writes []*request) {
 	return writes
 }
 
-// giveUpWrites reports the writes that the step has waited out.
-func (b *browsing) giveUpWrites() {
+// giveUpRequests reports the writes that the step has waited out, and a document
+// that the server began and never finished.
+func (b *browsing) giveUpRequests() {
+	// The page script waits a little longer than this for a write.
+	overdue := func(r *request) bool { return time.Since(r.began) > b.options.Patience*3/2 }
 	for _, r := range b.awaitedWrites() {
-		// The page script waits a little longer than this for a write.
-		if time.Since(r.began) > b.options.Patience*3/2 {
+		if overdue(r) {
 			b.standing[r.endpoint()] = true
 			b.fail(r, ui.TimedOut)
 		}
 	}
+	for _, w := range b.windows {
+		if r := w.main.document; r != nil && !r.over && r.began.After(b.step.began) && overdue(r) {
+			b.step.gaveUp = true
+			unfinished := *r
+			unfinished.status = 0
+			b.fail(&unfinished, ui.TimedOut)
+		}
+	}
 }
 
-// hang returns the event that ends a page whose next document never came.
+// hang returns the event that ends a page whose next document never came in full.
 func hang(events []ui.Event) (ui.Event, bool) {
 	i := slices.IndexFunc(events, func(e ui.Event) bool {
 		return e.Kind == ui.Response && !e.Foreign && e.Exchange.Failure == ui.TimedOut && e.Exchange.Resource == "document"

@@ -136,12 +136,19 @@ func TestPageEndings(t *testing.T) {
 
 func TestAServerThatHangs(t *testing.T) {
 	t.Parallel()
-	h := visitIn(t, launch(t, Options{Patience: 1500 * time.Millisecond}), pages{"/": `<a href=/hang>Go</a>`, "/hang": hanging})
-	equal(t, "busy", h.Click("Go").Busy, true)
-	equal(t, "failure", eventsOf(h, ui.Response)[0].Exchange.Failure, ui.TimedOut)
-	equal(t, "culprit", eventsOf(h, ui.Freeze)[0].Exchange.URL, "/hang")
-	h.Do(ui.Action{Verb: ui.Restart})
-	equal(t, "back", h.Has("Go"), true)
+	h := visitIn(t, launch(t, Options{Patience: 1500 * time.Millisecond}), pages{"/": `<a href=/hang>/hang</a> <a href=/half>/half</a>`, "/hang": hanging,
+		"/half": func(w http.ResponseWriter, r *http.Request) {
+			answering(200, "<!doctype html>"+strings.Repeat("<p>So far, so good", 100))(w, r)
+			_ = http.NewResponseController(w).Flush()
+			hanging(w, r)
+		}})
+	for _, link := range []string{"/hang", "/half"} {
+		equal(t, "busy", h.Click(link).Busy, true)
+		ending := h.Now.Events[len(h.Now.Events)-1]
+		equal(t, "ending", ending.Kind, ui.Freeze)
+		equal(t, "culprit", ending.Exchange.URL+" "+ending.Exchange.Failure, link+" "+ui.TimedOut)
+		h.Do(ui.Action{Verb: ui.Restart})
+	}
 }
 
 func TestAWriteThatHangsAndALongPoll(t *testing.T) {
