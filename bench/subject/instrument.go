@@ -29,8 +29,13 @@ type insertion struct {
 	text   string
 }
 
+// A bundle is a module that holds libraries too. It reports whether the statement
+// at a line, from 1, and a column, from 0, is the app's own.
+type bundle func(line, column int) bool
+
 // instrument probes files under root. Probes are numbered through all of them.
-func instrument(root string, files ...string) ([]script, error) {
+// Own is nil for plain scripts.
+func instrument(root string, own bundle, files ...string) ([]script, error) {
 	clone, err := supply.Clone()
 	if err != nil {
 		return nil, err
@@ -43,7 +48,11 @@ func instrument(root string, files ...string) ([]script, error) {
 		if err != nil {
 			return nil, err
 		}
-		syntax, err := exec.Command(filepath.Join(clone, "node_modules/.bin/acorn"), "--ecma2024", "--compact", path).Output()
+		args := []string{"--ecma2024", "--compact"}
+		if own != nil {
+			args = append(args, "--module")
+		}
+		syntax, err := exec.Command(filepath.Join(clone, "node_modules/.bin/acorn"), append(args, path)...).Output()
 		if err != nil {
 			return nil, fmt.Errorf("acorn cannot parse %s: %w. If it is missing, run: scripts/install bench", path, err)
 		}
@@ -51,7 +60,7 @@ func instrument(root string, files ...string) ([]script, error) {
 		if err := json.Unmarshal(syntax, &tree); err != nil {
 			return nil, err
 		}
-		s := insert(string(source), plan(tree, nil), probes)
+		s := insert(string(source), plan(tree, nil), own, probes)
 		s.file = file
 		scripts, probes = append(scripts, s), probes+len(s.lines)
 	}
@@ -100,18 +109,22 @@ func runs(statement map[string]any) bool {
 
 func offset(node map[string]any, key string) int { return int(node[key].(float64)) }
 
-func insert(source string, todo []insertion, firstProbe int) script {
+func insert(source string, todo []insertion, own bundle, firstProbe int) script {
 	// Where one statement ends and the next begins, the closing brace comes first.
 	slices.SortFunc(todo, func(a, b insertion) int { return cmp.Or(a.offset-b.offset, strings.Compare(b.text, a.text)) })
 	units := utf16.Encode([]rune(source))
 	var s script
 	var out strings.Builder
-	done, line := 0, 1
+	done, line, lineStart := 0, 1, 0
 	for _, in := range todo {
 		text := string(utf16.Decode(units[done:in.offset]))
-		done, line = in.offset, line+strings.Count(text, "\n")
+		for ; done < in.offset; done++ {
+			if units[done] == '\n' {
+				line, lineStart = line+1, done+1
+			}
+		}
 		out.WriteString(text + in.text)
-		if !in.probe {
+		if !in.probe || own != nil && !own(line, done-lineStart) {
 			continue
 		}
 		if len(s.lines) == 0 || s.lines[len(s.lines)-1] != line {

@@ -2,8 +2,8 @@ package subject
 
 import (
 	"context"
+	"errors"
 	"io"
-	"log"
 	"net/http"
 	"net/http/httputil"
 	"net/url"
@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/rummage-test/rummage/bench/sandbox"
 	"github.com/rummage-test/rummage/bench/supply"
@@ -41,7 +43,7 @@ var probedEditor = sync.OnceValues(func() ([]script, error) {
 	if err != nil {
 		return nil, err
 	}
-	return instrument(editorOf(nodeRED), "red.js")
+	return instrument(editorOf(nodeRED), nil, "red.js")
 })
 
 func startNodeRED(ctx context.Context, c *Copy, nodeRED string) error {
@@ -59,9 +61,7 @@ func startNodeRED(ctx context.Context, c *Copy, nodeRED string) error {
 	if err != nil {
 		return err
 	}
-	proxy := httputil.NewSingleHostReverseProxy(server)
-	proxy.Transport = &http.Transport{MaxIdleConnsPerHost: 64}
-	proxy.ErrorLog = log.New(io.Discard, "", 0) // Browsers drop requests all the time.
+	proxy := newProxy(func(r *httputil.ProxyRequest) { r.Out.URL.Scheme, r.Out.URL.Host = server.Scheme, server.Host })
 	c.Log = c.output()
 	return c.serveProbed(proxy, editorOf(nodeRED), scripts, func(string) string { return "/red/red.min.js" })
 }
@@ -70,7 +70,7 @@ func fetchTodoMVC() (string, error) { return supply.Npm("todomvc", "0.1.1") }
 
 func startTodoMVC(_ context.Context, c *Copy, todoMVC string) error {
 	root := filepath.Join(todoMVC, "examples/backbone")
-	scripts, err := instrument(root, strings.Fields(
+	scripts, err := instrument(root, nil, strings.Fields(
 		"js/app.js js/collections/todos.js js/models/todo.js js/routers/router.js js/views/app-view.js js/views/todo-view.js")...)
 	if err != nil {
 		return err
@@ -80,4 +80,43 @@ func startTodoMVC(_ context.Context, c *Copy, todoMVC string) error {
 	// Every example asks for the site's sidebar, which lives above its folder.
 	app.HandleFunc("/learn.json", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "{}") })
 	return c.serveProbed(app, root, scripts, func(file string) string { return "/" + file })
+}
+
+func fetchSVGEdit() (string, error) { return supply.Npm("svgedit", "7.4.2") }
+
+// The bundle holds that of the drawing canvas, and both hold libraries.
+var probedSVGEdit = sync.OnceValues(func() ([]script, error) {
+	svgEdit, err := fetchSVGEdit()
+	if err != nil {
+		return nil, err
+	}
+	editor, err1 := readSourceMap(filepath.Join(svgEdit, "dist/editor/Editor.js.map"))
+	canvas, err2 := readSourceMap(filepath.Join(svgEdit, "../@svgedit/svgcanvas/dist/svgcanvas.js.map"))
+	if err := errors.Join(err1, err2); err != nil {
+		return nil, err
+	}
+	return instrument(filepath.Join(svgEdit, "dist/editor"), func(line, column int) bool {
+		file, _, line, column, _ := editor.Source(line, column)
+		if strings.HasSuffix(file, "/dist/svgcanvas.js") {
+			file, _, _, _, _ = canvas.Source(line, column)
+		}
+		return file != "" && !strings.Contains(file, "node_modules/")
+	}, "Editor.js")
+})
+
+func readSourceMap(path string) (*sourcemap.Consumer, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	return sourcemap.Parse("", data)
+}
+
+func startSVGEdit(_ context.Context, c *Copy, svgEdit string) error {
+	scripts, err := probedSVGEdit()
+	if err != nil {
+		return err
+	}
+	root := filepath.Join(svgEdit, "dist/editor")
+	return c.serveProbed(http.FileServer(http.Dir(root)), root, scripts, func(file string) string { return "/" + file })
 }

@@ -43,18 +43,18 @@ func (c *client) send(ctx context.Context, page string, form url.Values) (string
 
 var hiddenToken = regexp.MustCompile(`name=['"](token|sectok)['"] value=['"](\w*)`)
 
-// logIn posts the login form, and keeps the "remember me" cookies, which begin
+// logIn posts the login form at an address, and keeps the "remember me" cookies, which begin
 // with prefix. The session cookie is left out, so each browser gets its own.
-func (c *Copy) logIn(ctx context.Context, form url.Values, prefix string) error {
+func (c *Copy) logIn(ctx context.Context, address string, form url.Values, prefix string) error {
 	browser := newClient()
-	page, err := browser.send(ctx, c.URL, nil)
+	page, err := browser.send(ctx, address, nil)
 	if err != nil {
 		return err
 	}
 	if token := hiddenToken.FindStringSubmatch(page); token != nil {
 		form.Set(token[1], token[2])
 	}
-	if _, err := browser.send(ctx, c.URL, form); err != nil {
+	if _, err := browser.send(ctx, address, form); err != nil {
 		return err
 	}
 	site, err := url.Parse(c.URL)
@@ -67,7 +67,7 @@ func (c *Copy) logIn(ctx context.Context, form url.Values, prefix string) error 
 		}
 	}
 	if c.Cookies == nil {
-		return fmt.Errorf("logging in at %s set no cookie", c.URL)
+		return fmt.Errorf("logging in at %s set no cookie", address)
 	}
 	return nil
 }

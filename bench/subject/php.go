@@ -16,7 +16,7 @@ import (
 	"github.com/rummage-test/rummage/bench/supply"
 )
 
-// The set-up scripts give both apps this password.
+// The set-up scripts give all apps this password.
 const password = "bench-password"
 
 var (
@@ -26,6 +26,8 @@ var (
 	dokuWikiSetup string
 	//go:embed phpliteadmin.sh
 	phpLiteAdminSetup string
+	//go:embed shaarli.sh
+	shaarliSetup string
 )
 
 func fetchDokuWiki() (string, error) {
@@ -41,7 +43,7 @@ func startDokuWikiAdmin(ctx context.Context, c *Copy, packages string) error {
 	if err := startDokuWiki(ctx, c, packages); err != nil {
 		return err
 	}
-	return c.logIn(ctx, url.Values{"do": {"login"}, "u": {"admin"}, "p": {password}, "r": {"1"}}, "DW")
+	return c.logIn(ctx, c.URL, url.Values{"do": {"login"}, "u": {"admin"}, "p": {password}, "r": {"1"}}, "DW")
 }
 
 func fetchPHPLiteAdmin() (string, error) { return supply.Debian("phpliteadmin", "libjs-codemirror") }
@@ -50,7 +52,21 @@ func startPHPLiteAdmin(ctx context.Context, c *Copy, packages string) error {
 	if err := c.startPHP(ctx, phpLiteAdminSetup, packages, "phpliteadmin.php"); err != nil {
 		return err
 	}
-	return c.logIn(ctx, url.Values{"login": {"true"}, "password": {password}, "remember": {"yes"}}, "pla")
+	return c.logIn(ctx, c.URL, url.Values{"login": {"true"}, "password": {password}, "remember": {"yes"}}, "pla")
+}
+
+func fetchShaarli() (string, error) {
+	return supply.Debian("shaarli", "fonts-fork-awesome", "php-arthurhoaro-web-thumbnailer", "php-gettext-languages", "php-klogger",
+		"php-malkusch-lock", "php-netscape-bookmark-parser", "php-nikic-fast-route", "php-oscarotero-gettext", "php-parsedown",
+		"php-parsedown-extra", "php-pimple", "php-psr-container", "php-psr-http-message", "php-psr-log", "php-pubsubhubbub-publisher",
+		"php-slim", "php-text-template")
+}
+
+func startShaarli(ctx context.Context, c *Copy, packages string) error {
+	if err := c.startPHP(ctx, shaarliSetup, packages, ""); err != nil {
+		return err
+	}
+	return c.logIn(ctx, c.URL+"login", url.Values{"login": {User}, "password": {password}, "longlastingsession": {"on"}}, "shaarli_")
 }
 
 // startPHP runs a set-up script, and serves the folder "app" that it makes.
@@ -77,33 +93,34 @@ func (c *Copy) startPHP(ctx context.Context, setup, packages, page string) error
 	} {
 		args = append(args, "-d", setting)
 	}
+	coverage, read := Coverage{Root: app}, 0
 	c.Coverage = func() (Coverage, error) {
 		log, err := os.ReadFile(filepath.Join(c.dir, "lines.log"))
 		if errors.Is(err, fs.ErrNotExist) {
 			err = errors.New("PHP counted no lines: install its pcov extension")
 		}
-		return parseLineLog(app, string(log)), err
+		read += coverage.addLineLog(string(log[min(read, len(log)):]))
+		return coverage, err
 	}
 	return c.spawn(ctx, page, []string{"PHP_CLI_SERVER_WORKERS=4"}, args...)
 }
 
-// parseLineLog reads what count.php wrote.
-func parseLineLog(root, log string) Coverage {
-	coverage := Coverage{Root: root}
+// addLineLog reads what count.php wrote, and returns the length of its whole entries.
+func (c *Coverage) addLineLog(log string) int {
 	for entry := range strings.Lines(log) {
 		fields := strings.Split(entry, "\t")
 		if len(fields) != 4 || !strings.HasSuffix(entry, "\n") {
 			continue // It is being written.
 		}
 		micros, _ := strconv.ParseInt(fields[0], 10, 64)
-		file := strings.TrimPrefix(fields[1], root+"/")
+		file := strings.TrimPrefix(fields[1], c.Root+"/")
 		for i, ran := range []time.Time{time.UnixMicro(micros), {}} {
 			for number := range strings.FieldsSeq(fields[2+i]) {
 				if line, err := strconv.Atoi(number); err == nil {
-					coverage.note(file, line, ran)
+					c.note(file, line, ran)
 				}
 			}
 		}
 	}
-	return coverage
+	return strings.LastIndexByte(log, '\n') + 1
 }

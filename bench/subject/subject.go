@@ -37,6 +37,8 @@ var All = []Subject{
 	{"phpliteadmin", fetchPHPLiteAdmin, startPHPLiteAdmin},
 	{"node-red", fetchNodeRED, startNodeRED},
 	{"todomvc", fetchTodoMVC, startTodoMVC},
+	{"shaarli", fetchShaarli, startShaarli},
+	{"svg-edit", fetchSVGEdit, startSVGEdit},
 	FromHandler("demo", func() http.Handler { return demo.Handler(demo.Options{Faults: true}) }),
 	FromHandler("demo-sound", func() http.Handler { return demo.Handler(demo.Options{}) }),
 }
@@ -74,7 +76,7 @@ type Copy struct {
 	Cookies []string
 	// Log is the file of the server's warnings and errors, if it has one.
 	Log string
-	// Coverage returns the lines run so far.
+	// Coverage returns the lines run so far. Its result holds until the next call.
 	Coverage func() (Coverage, error)
 
 	dir     string
@@ -106,6 +108,7 @@ func (c *Copy) Close() {
 	for _, stop := range slices.Backward(c.closers) {
 		stop()
 	}
+	c.closers = nil
 	_ = os.RemoveAll(c.dir) // What stays is in the temporary folder.
 }
 

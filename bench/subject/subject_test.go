@@ -33,7 +33,7 @@ log.join() + ((function () { return this; })() === undefined);`
 	if err := os.WriteFile(filepath.Join(dir, "a.js"), []byte(source), 0o644); err != nil {
 		t.Fatal(err)
 	}
-	scripts, err := instrument(dir, "a.js")
+	scripts, err := instrument(dir, nil, "a.js")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +60,11 @@ func TestLineLogKeepsEachLinesFirstRun(t *testing.T) {
 		t.Fatal(err)
 	}
 	log := "20\t@/a.php\t1\t2 3\n10\t@/a.php\t1\t2 3\n30\t@/a.php\t2\t1 3\n40\t@/a.php\t3\t1"
-	coverage := parseLineLog(dir, strings.ReplaceAll(log, "@", dir))
+	log = strings.ReplaceAll(log, "@", dir)
+	coverage := Coverage{Root: dir}
+	if rest := log[coverage.addLineLog(log):]; !strings.HasPrefix(rest, "40\t") {
+		t.Errorf("%q is left for later, want the unfinished entry", rest)
+	}
 	if got, want := coverage.Times(), []time.Time{time.UnixMicro(10), time.UnixMicro(30)}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
@@ -86,5 +90,37 @@ func TestPagesLearnWhichProbesAreKnown(t *testing.T) {
 	}
 	if coverage, _ := c.Coverage(); len(coverage.Times()) != 2 || coverage.Files["b.js"][7].IsZero() {
 		t.Errorf("got %v", coverage.Files)
+	}
+}
+
+func TestSeriesServesEachCopyWithItsLoginAndLines(t *testing.T) {
+	var copies []*Copy
+	for _, name := range []string{"first", "second"} {
+		c := &Copy{Cookies: []string{"login=" + name}, Coverage: func() (Coverage, error) {
+			return Coverage{Files: map[string]map[int]time.Time{"a.php": {7: time.Now()}}}, nil
+		}}
+		defer c.Close()
+		echo := func(w http.ResponseWriter, r *http.Request) { _, _ = w.Write([]byte(r.Header.Get("Cookie"))) }
+		if err := c.serve(http.HandlerFunc(echo)); err != nil {
+			t.Fatal(err)
+		}
+		copies = append(copies, c)
+	}
+	s, err := NewSeries(copies)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer s.Close()
+	const ran = "TN:\nSF:a.php\nDA:7,1\nLF:1\nLH:1\nend_of_record\n"
+	for i, step := range [][2]string{
+		{s.Next, ""}, {s.URL, "login=first"}, {s.Lines, ran}, {s.Lines, ""},
+		{s.Next, ""}, {s.URL, "login=second"}, {s.Lines, ran},
+	} {
+		if got, err := newClient().send(t.Context(), step[0], nil); got != step[1] || err != nil {
+			t.Errorf("request %d: got %q and %v, want %q", i+1, got, err, step[1])
+		}
+	}
+	if _, err := newClient().send(t.Context(), s.Next, nil); err == nil {
+		t.Error("a third copy came out of two")
 	}
 }
