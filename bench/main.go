@@ -105,7 +105,7 @@ func warnOfLoad() {
 func usage() error {
 	text := "usage: go run ./bench SUITE [-h] [flags] [-- flags for rummage explore]\n"
 	for _, name := range slices.Sorted(maps.Keys(suites)) {
-		text += fmt.Sprintf("\n  %-9s %s", name, suites[name].about)
+		text += fmt.Sprintf("\n  %-11s %s", name, suites[name].about)
 	}
 	return errors.New(text)
 }

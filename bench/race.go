@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"flag"
+	"fmt"
 	"math"
 	"time"
 )
@@ -16,6 +17,7 @@ func init() {
 		run: func(ctx context.Context, b *bench) error {
 			b.rummage.WatchLog = logs
 			all := b.trials(ctx)
+			b.printTrials(all)
 			b.printGrowth(all)
 			b.printRace(all)
 			b.printFaultCounts(all)
@@ -53,6 +55,37 @@ func (b *bench) bestPeer(all trials, app string) (best string) {
 	return best
 }
 
+// when shows a moment of a trial.
+func (b *bench) when(seconds float64) string {
+	if seconds > b.time.Seconds() {
+		return "never"
+	}
+	return decimal(seconds)
+}
+
+// printTrials gives each trial's own figures, so that those of separate runs can be combined.
+func (b *bench) printTrials(all trials) {
+	early := b.time / 5 // The goal is the best peer's result in a fifth of its time.
+	t := newTable("Each trial; gain is lines beyond the start page", "app", "tool", "seed", "start page",
+		fmt.Sprintf("%.0f s", early.Seconds()), fmt.Sprintf("%.0f s", b.time.Seconds()), "gain", "at the best peer's lines, s", "actions/s", "faults")
+	for _, app := range b.apps {
+		goal := all.of(app.Name, b.bestPeer(all, app.Name)).linesAt(b.time)
+		for _, name := range b.tools {
+			for _, one := range all.of(app.Name, name) {
+				when, rate := "-", "-"
+				if !math.IsNaN(goal) {
+					when = b.when(one.secondsTo(goal))
+				}
+				if one.Actions > 0 {
+					rate = decimal(one.actionRate())
+				}
+				t.row(one.app, name, one.seed, one.linesAt(0), one.linesAt(early), one.linesAt(b.time), trials{one}.gain(b.time), when, rate, len(one.Faults))
+			}
+		}
+	}
+	t.print()
+}
+
 func (b *bench) printRace(all trials) {
 	t := newTable("Rummage against the best peer; gain is lines beyond the start page",
 		"app", "best peer", "its lines", "Rummage there at s", "its gain", "Rummage's gain", "ratio")
@@ -64,11 +97,7 @@ func (b *bench) printRace(all trials) {
 			continue
 		}
 		goal := peer.linesAt(b.time)
-		reached := own.median(func(t trial) float64 { return t.secondsTo(goal) })
-		when := decimal(reached)
-		if reached > b.time.Seconds() {
-			when = "never"
-		}
+		when := b.when(own.median(func(t trial) float64 { return t.secondsTo(goal) }))
 		t.row(app.Name, name, goal, when, peer.gain(b.time), own.gain(b.time), ratio(own.gain(b.time), peer.gain(b.time)))
 		product, count = product*own.gain(b.time)/peer.gain(b.time), count+1
 	}
