@@ -37,7 +37,7 @@ func connect(location string, readOnly bool) (*database, error) {
 	rest := location[len(prefix):]
 	switch strings.ToLower(prefix) {
 	case "postgres:", "postgresql:":
-		return connectPostgres("postgres:" + rest)
+		return connectPostgres("postgres:"+rest, readOnly)
 	case "sqlite:":
 		return connectSQLite(strings.TrimPrefix(rest, "//"), readOnly)
 	case "":

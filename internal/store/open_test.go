@@ -3,6 +3,7 @@ package store_test
 import (
 	"errors"
 	"fmt"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/rummage-test/rummage/internal/store"
+	"github.com/rummage-test/rummage/internal/store/storetest"
 )
 
 func TestRacingProcessesCreateOneSchemaAndShareOutWorkers(t *testing.T) {
@@ -95,6 +97,8 @@ func TestBadLocationsAreExplainedWithoutThePassword(t *testing.T) {
 	for location, want := range map[string]string{
 		"postgres://rummage:hunter2@" + at + "/postgres":            "Check the user and the password",
 		"POSTGRESQL://rummage@" + at + "/postgres?password=hunter2": "Check the user and the password",
+		postgres.URL("postgres") + "&search_path=absent":            "Create the schema",
+		"postgres://u:hunter2/db":                                   "malformed",
 		postgres.URL("absent"):                                      "Create the database",
 		"postgres://u:hunter2@" + at + "/db?sslmode=odd":            "sslmode",
 		"postgres://u:hunter2@" + at + "x/db":                       "malformed",
@@ -118,4 +122,22 @@ func TestBadLocationsAreExplainedWithoutThePassword(t *testing.T) {
 			t.Errorf("the password shows in: %s", message)
 		}
 	}
+}
+
+func TestOfSeveralHostsTheOneThatTakesWritesIsUsed(t *testing.T) {
+	t.Parallel()
+	standby := storetest.Postgres(t)
+	check(t, standby.Exec(standby.URL("postgres"),
+		"ALTER ROLE rummage PASSWORD '"+postgres.Password+"'; ALTER ROLE rummage SET default_transaction_read_only = on"))
+	location := must(postgres.NewStore())
+	at := func(hosts ...string) string {
+		return strings.Replace(location, postgres.Address, strings.Join(hosts, ","), 1)
+	}
+	noSocket := url.PathEscape(t.TempDir())
+	st := open(t, at(noSocket, standby.Address, postgres.Address))
+	st.Append(step(0, 0))
+	check(t, st.Flush(t.Context()))
+	wantSteps(t, drain(t, open(t, location).Follow()), 1, 1)
+	_, err := store.Open(t.Context(), at(standby.Address), "run")
+	wantError(t, err, "Name the primary")
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -26,13 +27,17 @@ const (
 	sessionSetup = "SET idle_in_transaction_session_timeout = '5s'; SET default_transaction_isolation = 'read committed'"
 )
 
-func connectPostgres(location string) (*database, error) {
+func connectPostgres(location string, readOnly bool) (*database, error) {
 	config, err := parsePostgres(location)
 	if err != nil {
 		return nil, err
 	}
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
+	}
+	if config.ValidateConnect == nil && !readOnly {
+		// After a failover the first of several hosts may be a standby, which would take the connection and no write.
+		config.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
 	if config.RuntimeParams["application_name"] == "" {
 		config.RuntimeParams["application_name"] = "rummage"
@@ -64,13 +69,17 @@ func connectPostgres(location string) (*database, error) {
 	}, nil
 }
 
+// postgresHost is a name, an address or a socket's encoded folder, and a port. Either may be missing.
+const postgresHost = `(\[[^]@/]*\]|[^@/?#:,]*)(:\d*)?`
+
+// postgresURL is libpq's form, which unlike that of other URLs may list several hosts.
+var postgresURL = regexp.MustCompile(`^postgres://([^@/?#]*@)?` + postgresHost + `(,` + postgresHost + `)*([/?][^@#]*)?$`)
+
 // parsePostgres keeps the URL out of its errors. It refuses a stray @, which
 // means that part of the password would be taken for a host or a database, and
 // printed as one.
 func parsePostgres(location string) (*pgx.ConnConfig, error) {
-	parsed, err := url.Parse(location)
-	if err != nil || !strings.HasPrefix(location, "postgres://") || strings.Count(location, "@") > 1 ||
-		strings.Contains(location, "@") && parsed.User == nil || strings.Contains(location, "#") {
+	if _, err := url.PathUnescape(location); err != nil || !postgresURL.MatchString(location) {
 		return nil, errors.New("the store's URL is malformed\n" +
 			"Write it as postgres://USER@HOST:PORT/DATABASE and put the password in PGPASSWORD, " +
 			"or percent-encode characters such as @ / ? # and % in it")
@@ -88,6 +97,9 @@ func parsePostgres(location string) (*pgx.ConnConfig, error) {
 
 func diagnosePostgres(err error) (passing bool, remedy string) {
 	const away = "Check that PostgreSQL is running and can be reached from here. What was committed is safe"
+	if errors.Is(err, pgconn.ErrReadOnlyConnection) {
+		return true, "This is a standby, or is set to read only. Name the primary, or list all the hosts with commas"
+	}
 	var failure *pgconn.PgError
 	if !errors.As(err, &failure) {
 		return true, away
@@ -101,6 +113,8 @@ func diagnosePostgres(err error) (passing bool, remedy string) {
 		return false, "Check the user and the password, which may be in the URL or in PGPASSWORD"
 	case "3D000": // invalid_catalog_name
 		return false, "Create the database first: Rummage creates only its tables"
+	case "3F000", "42P01": // invalid_schema_name, undefined_table
+		return false, "Create the schema that search_path names if it is missing, and let this user use it"
 	case "42501": // insufficient_privilege
 		return false, "Let this user create tables in the database, and read and write the rummage_* tables"
 	case "25P03", "25006", "55P03": // an idle transaction was ended; a standby, during a failover; a lock timed out

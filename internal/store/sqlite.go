@@ -124,7 +124,8 @@ func diagnoseSQLite(err error) (passing bool, remedy string) {
 	case codes.SQLITE_FULL:
 		return false, "The disk is full. Free some space, then continue with --resume"
 	case codes.SQLITE_IOERR:
-		return false, "The disk is full, over its quota or failing. Free some space, then continue with --resume"
+		return false, "The disk is full, over its quota or failing. Free some space, then continue with --resume. " +
+			"On a network or shared folder, which may lack the locks that SQLite needs, choose a local one"
 	case codes.SQLITE_NOTADB, codes.SQLITE_CORRUPT:
 		return false, "The file is damaged or is not a Rummage store. Name another one"
 	}
