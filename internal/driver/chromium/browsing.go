@@ -67,7 +67,7 @@ func openBrowsing(ctx context.Context, s *site) (*browsing, error) {
 	in.mu.Lock()
 	in.contexts[b.id] = b
 	in.mu.Unlock()
-	in.Send("Browser.setDownloadBehavior", args{"behavior": "deny", "browserContextId": b.id})
+	in.Send("Browser.setDownloadBehavior", args{"behavior": "deny", "eventsEnabled": true, "browserContextId": b.id})
 	err = in.Send("Target.createTarget", args{"url": "about:blank", "enableBeginFrameControl": s.options.drawsOnDemand(), "browserContextId": b.id}).Wait(ctx, nil)
 	if err == nil {
 		err = b.waitUntil(ctx, startPatience, func() bool { return len(b.windows) > 0 })

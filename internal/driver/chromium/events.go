@@ -48,7 +48,13 @@ type stepLog struct {
 type logEntry struct {
 	ui.Event
 	request   *request
-	exception int64
+	exception exception
+}
+
+// An exception's number counts within its target: a page and its worker each start at 1.
+type exception struct {
+	target *target
+	number int64
 }
 
 // log records an event, and returns nil if there are too many like it.
@@ -94,12 +100,17 @@ func (t *target) onDialog(e *page.EventJavascriptDialogOpening) {
 	t.Send("Page.handleJavaScriptDialog", answer)
 }
 
-func (t *target) onDownload(e *struct {
+// A download is told of by the browser itself, which names only its frame.
+type download struct {
 	Frame string `json:"frameId"`
 	Name  string `json:"suggestedFilename"`
-}) {
-	t.browsing.log(ui.Event{Kind: ui.Download, Message: e.Name})
-	t.frame(e.Frame).endNavigation()
+}
+
+func (b *browsing) onDownload(e download) {
+	if f := b.frames[e.Frame]; f != nil {
+		b.log(ui.Event{Kind: ui.Download, Message: e.Name})
+		f.endNavigation()
+	}
 }
 
 func (t *target) onException(e *runtime.EventExceptionThrown) {
@@ -123,7 +134,7 @@ func (t *target) onException(e *runtime.EventExceptionThrown) {
 	again := x.Exception == nil && slices.ContainsFunc(t.browsing.step.entries, func(e *logEntry) bool { return e.Message == event.Message })
 	if !again {
 		if entry := t.logFault(event, int64(x.ExecutionContextID)); entry != nil {
-			entry.exception = x.ExceptionID
+			entry.exception = exception{t, x.ExceptionID}
 		}
 	}
 }
@@ -131,7 +142,7 @@ func (t *target) onException(e *runtime.EventExceptionThrown) {
 // onExceptionRevoked withdraws a rejection that the app has handled after all.
 func (t *target) onExceptionRevoked(e *runtime.EventExceptionRevoked) {
 	s := &t.browsing.step
-	s.entries = slices.DeleteFunc(s.entries, func(entry *logEntry) bool { return entry.Kind == ui.Rejection && entry.exception == e.ExceptionID })
+	s.entries = slices.DeleteFunc(s.entries, func(entry *logEntry) bool { return entry.exception == exception{t, e.ExceptionID} })
 }
 
 var formatVerb = regexp.MustCompile(`%[sdifoOc]`)

@@ -41,6 +41,22 @@ func TestScriptErrors(t *testing.T) {
 	}
 }
 
+func TestAWorkerThatHandlesItsRejectionLateWithdrawsNoOther(t *testing.T) {
+	h := visit(t, pages{
+		"/":          `<button id=go>Go</button><script>const worker = new Worker("/worker.js"); go.onclick = () => { Promise.reject(Error("real")); worker.postMessage(0) }</script>`,
+		"/worker.js": `onmessage = () => { const late = Promise.reject(Error("late")); setTimeout(() => { late.catch(() => {}); setTimeout(() => postMessage(0), 20) }, 20) }`,
+	})
+	h.Click("Go")
+	equal(t, "message", await(h, ui.Rejection).Message, "Error: real")
+}
+
+func TestADownloadIsToldOfByName(t *testing.T) {
+	h := visit(t, pages{"/": `<a href=/file>Get</a>`, "/file": answering(200, "a,b", "Content-Disposition", "attachment; filename=rows.csv")})
+	h.Click("Get")
+	equal(t, "name", await(h, ui.Download).Message, "rows.csv")
+	equal(t, "count", len(eventsOf(h, ui.Download)), 1)
+}
+
 func TestStacksAreSourceMapped(t *testing.T) {
 	h := visit(t, pages{
 		"/":       `<script src=/app.js></script><button onclick="lib(a)">Go</button>`,

@@ -2,6 +2,7 @@ package chromium
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"time"
 
@@ -50,6 +51,16 @@ func (in *instance) route(session, method string, params []byte) {
 		if devtools.Decode(params, &e) == nil {
 			in.detached(string(e.SessionID))
 		}
+	case "Browser.downloadWillBegin":
+		var e download
+		if devtools.Decode(params, &e) == nil {
+			in.mu.Lock()
+			contexts := slices.Collect(maps.Values(in.contexts))
+			in.mu.Unlock()
+			for _, b := range contexts {
+				b.update(func() { b.onDownload(e) })
+			}
+		}
 	default:
 		handle := handlers[method]
 		if handle == nil {
@@ -69,7 +80,6 @@ var handlers = map[string]func(*target, []byte){
 	"Inspector.targetCrashed":            on((*target).onCrash),
 	"Page.windowOpen":                    on((*target).onWindowOpen),
 	"Page.javascriptDialogOpening":       on((*target).onDialog),
-	"Page.downloadWillBegin":             on((*target).onDownload),
 	"Page.frameRequestedNavigation":      on((*target).onNavigationRequested),
 	"Page.frameStartedNavigating":        on((*target).onNavigationStarted),
 	"Page.frameNavigated":                on((*target).onNavigated),
