@@ -34,7 +34,7 @@ func (p place) fail(line int, err error) error {
 	if err == nil {
 		return nil
 	}
-	if p.key != "" {
+	if p.key != "" && !strings.HasPrefix(err.Error(), p.key+".") { // A section may name the key in full.
 		err = &Invalid{Key: p.key, Err: err}
 	}
 	return &yamltree.Error{Line: line, Err: err}

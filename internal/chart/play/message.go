@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/url"
 	"strings"
+	"unicode"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/chart/bind"
@@ -35,9 +36,9 @@ func (p *Performer) message(e *bind.Event) (m extend.Message, err error) {
 	if text, err = p.engine.Fill(e.Request, escapeInURL); err != nil {
 		return m, err
 	}
-	method, path, ok := strings.Cut(strings.TrimSpace(text), " ")
-	if !ok {
-		method, path = "GET", method
+	method, path := "GET", strings.TrimSpace(text)
+	if i := strings.IndexFunc(path, unicode.IsSpace); i >= 0 {
+		method, path = path[:i], path[i:]
 	}
 	m.Method, m.Path = strings.ToUpper(method), strings.TrimSpace(path)
 	if m.Headers, err = p.headers(e.Headers); contentType != "" && m.Headers["content-type"] == "" {

@@ -47,7 +47,7 @@ func Parse(text []byte) (*chart.Chart, error) {
 		return nil, errors.New("this is a tool's packed project file: export the model as XMI")
 	case start[0] == '<':
 		return parseXML(text)
-	case start[0] == '{':
+	case start[0] == '{', start[0] == '/': // JSON's reader says best what is wrong with a comment.
 		return parseJSON(text)
 	case len(text) > maxYAMLBytes:
 		return nil, fmt.Errorf("larger than the limit of %d MB for a YAML chart", maxYAMLBytes>>20)

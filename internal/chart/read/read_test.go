@@ -113,6 +113,7 @@ func TestBadFilesAreRefusedWithThePlace(t *testing.T) {
 		{"<XMI/>", "holds no state machine"},
 		{"{\n\"models\": [\n{]}", "line 3: not valid JSON"},
 		{"{\"models\": [{\"edges\": [\n{\"targetVertexId\": \"x\"}]}]}", `line 2: the transition's target "x"`},
+		{"// exported\n{}", "line 1: not valid JSON"},
 		{"states: [A]\ntransitions:\n- A -> B: go", "line 3: B is not among"},
 		{"initial: A\ntransitons: []", `line 2: unknown key "transitons"`},
 	} {

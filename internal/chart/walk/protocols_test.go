@@ -132,3 +132,11 @@ func TestTLSIsVerifiedUnlessInsecure(t *testing.T) {
 		clean(t, run(t, options{Insecure: true}, c), "coverage")
 	}
 }
+
+func TestAnySpaceEndsARequestsMethod(t *testing.T) {
+	t.Parallel()
+	target, log := serve(t, nil)
+	file := files(t, "initial: A\nfinal: C\ntransitions: [A -> B: a, B -> C: b]", "triggers: {a: {request: \"GET\u00a0/a\"}, b: {request: \"GET\\t/b\"}}")
+	clean(t, run(t, options{}, chartOptions{File: file, Target: target, Until: []string{"final"}}), "final")
+	same(t, strings.TrimSpace(log.String()), "a b")
+}
