@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +14,7 @@ import (
 	"time"
 
 	fastjson "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/rummage-test/rummage/internal/identity"
@@ -56,37 +56,44 @@ type journal struct {
 }
 
 func openJournal(ctx context.Context, st *store.Store, settings identity.Settings) (*journal, error) {
-	j := &journal{store: st, model: model.New(settings), settings: settings, reader: st.Follow(kindRule)}
-	// With all rules known first, the steps are folded once.
-	if err := j.Refresh(ctx); err != nil {
-		return nil, err
-	}
+	j := &journal{store: st, model: model.New(settings), settings: settings}
 	j.reader = st.Follow(kindStep, kindAmend, kindRule, kindRecipe, kindScreenshot)
-	return j, j.Refresh(ctx)
+	// With all rules known first, the steps are folded once.
+	return j, j.catchUp(ctx, st.Follow(kindRule), j.reader)
 }
 
 // Refresh folds what other processes have written since the last time.
-func (j *journal) Refresh(ctx context.Context) error {
+func (j *journal) Refresh(ctx context.Context) error { return j.catchUp(ctx, j.reader) }
+
+// catchUp folds what each reader has in turn. They read and decode meanwhile, on other cores.
+func (j *journal) catchUp(ctx context.Context, readers ...*store.Reader) error {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.lost != nil {
 		return j.lost
 	}
-	// One core reads and decodes while another folds.
-	batches := make(chan batch, 1)
-	var readErr error
-	go func() {
-		defer close(batches)
-		readErr = j.read(ctx, batches)
-	}()
-	for b := range batches {
-		// The reader has moved on, so these records are folded whatever becomes of ctx.
-		if j.lost = cmp.Or(j.lost, b.damage); j.lost == nil {
-			j.lost = j.fold(context.WithoutCancel(ctx), b)
+	var reading errgroup.Group
+	queues := make([]chan batch, len(readers))
+	for i, reader := range readers {
+		queues[i] = make(chan batch, batchesAhead)
+		reading.Go(func() error {
+			defer close(queues[i])
+			return j.read(ctx, reader, queues[i])
+		})
+	}
+	for _, queue := range queues {
+		for b := range queue {
+			// The reader has moved on, so these records are folded whatever becomes of ctx.
+			if j.lost = cmp.Or(j.lost, b.damage); j.lost == nil {
+				j.lost = j.fold(context.WithoutCancel(ctx), b)
+			}
 		}
 	}
-	return cmp.Or(j.lost, readErr)
+	return cmp.Or(j.lost, reading.Wait())
 }
+
+// batchesAhead keeps the reading core busy while the first batches bring most of the observations.
+const batchesAhead = 8
 
 // A batch is records, decoded.
 type batch struct {
@@ -99,9 +106,9 @@ type batch struct {
 }
 
 // read sends the log's new records until it has caught up.
-func (j *journal) read(ctx context.Context, batches chan<- batch) error {
+func (j *journal) read(ctx context.Context, reader *store.Reader, batches chan<- batch) error {
 	for {
-		records, err := j.reader.Next(ctx)
+		records, err := reader.Next(ctx)
 		if err != nil || len(records) == 0 {
 			return err
 		}
@@ -134,9 +141,12 @@ func (j *journal) fold(ctx context.Context, b batch) error {
 	return nil
 }
 
+// ourOwn spares the check for a name that is given twice, a fifth of the time of decoding.
+var ourOwn = jsontext.AllowDuplicateNames(true)
+
 func decodeInto[T any](body []byte, list *[]T) error {
 	*list = append(*list, *new(T))
-	return fastjson.Unmarshal(body, &(*list)[len(*list)-1])
+	return fastjson.Unmarshal(body, &(*list)[len(*list)-1], ourOwn)
 }
 
 func (j *journal) decode(r store.Record, b *batch) error {
@@ -162,49 +172,43 @@ func (j *journal) decode(r store.Record, b *batch) error {
 const observationsAtOnce = 1000
 
 func (j *journal) loadObservations(ctx context.Context, b batch) error {
-	missing := map[string]bool{}
-	need := func(hashes ...string) {
-		for _, hash := range hashes {
-			if hash != "" && !j.model.Has(hash) {
-				missing[hash] = true
-			}
-		}
-	}
-	for i := range b.steps {
-		need(b.steps[i].From, b.steps[i].To, b.steps[i].Toward)
-	}
-	for _, a := range b.amendments {
-		need(a.To)
-	}
-	for hashes := range slices.Chunk(slices.Sorted(maps.Keys(missing)), observationsAtOnce) {
-		observations, err := j.Observations(ctx, hashes)
+	for hashes := range slices.Chunk(j.model.Missing(b.steps, b.amendments), observationsAtOnce) {
+		read, err := j.observationReader(ctx, hashes)
 		if err != nil {
 			return err
 		}
-		j.model.ObserveAll(hashes, observations)
+		if err := j.model.ObserveAll(hashes, read); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-// Observations reads stored observations by their hashes.
-func (j *journal) Observations(ctx context.Context, hashes []string) ([]identity.Noted, error) {
+// observationReader fetches stored observations, and returns a function that decodes one of them.
+func (j *journal) observationReader(ctx context.Context, hashes []string) (func(hash string, into *identity.Noted) error, error) {
 	keys := make([]string, len(hashes))
 	for i, hash := range hashes {
 		keys[i] = observationKey(hash)
 	}
 	blobs, err := j.store.Blobs(ctx, keys)
+	return func(hash string, into *identity.Noted) error {
+		if err := fastjson.Unmarshal(blobs[observationKey(hash)], into, ourOwn); err != nil || into.Observation == nil {
+			return fmt.Errorf("%s is damaged: %s is missing or cannot be read", j.store, observationKey(hash))
+		}
+		return nil
+	}, err
+}
+
+// Observations reads stored observations by their hashes.
+func (j *journal) Observations(ctx context.Context, hashes []string) ([]identity.Noted, error) {
+	read, err := j.observationReader(ctx, hashes)
 	if err != nil {
 		return nil, err
 	}
-	observations := make([]identity.Noted, len(keys))
+	observations := make([]identity.Noted, len(hashes))
 	var group errgroup.Group
-	for i, key := range keys {
-		group.Go(func() error {
-			if err := fastjson.Unmarshal(blobs[key], &observations[i]); err != nil || observations[i].Observation == nil {
-				return fmt.Errorf("%s is damaged: %s is missing or cannot be read", j.store, key)
-			}
-			return nil
-		})
+	for i, hash := range hashes {
+		group.Go(func() error { return read(hash, &observations[i]) })
 	}
 	return observations, group.Wait()
 }

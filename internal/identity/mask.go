@@ -34,20 +34,16 @@ func set(words string) map[string]bool {
 
 func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !isWordRune(r) })
-}
+func partsWords(r rune) bool { return !isWordRune(r) }
+
+func words(text string) []string { return strings.FieldsFunc(text, partsWords) }
 
 // Mask returns what is stable about a label: its first words in lower case, with
 // "#" for each run of numbers and dates, and "*" from the first made-up word on.
 // A label with no word in it, such as "×", is kept.
 func Mask(text string) string {
-	all := words(text)
-	if len(all) == 0 {
-		return strings.TrimSpace(text)
-	}
-	var kept []string
-	for _, word := range all {
+	kept := make([]string, 0, maxLabelWords+1)
+	for word := range strings.FieldsFuncSeq(text, partsWords) {
 		lower := strings.ToLower(word)
 		afterNumber := len(kept) > 0 && kept[len(kept)-1] == "#"
 		switch {
@@ -62,6 +58,9 @@ func Mask(text string) string {
 		default:
 			kept = append(kept, lower)
 		}
+	}
+	if len(kept) == 0 {
+		return strings.TrimSpace(text)
 	}
 	return strings.Join(kept, " ")
 }

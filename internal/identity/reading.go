@@ -68,6 +68,9 @@ func Read(obs Noted, settings Settings) *Reading {
 }
 
 func (r *Reading) readLists(obs *ui.Observation) {
+	if len(obs.Lists) == 0 {
+		return
+	}
 	chosen := slices.Clone(r.Controls)
 	facts, spare, collections := markRows(obs, r.Controls)
 	r.Facts, r.Spare = append(r.Facts, facts...), append(r.Spare, spare...)

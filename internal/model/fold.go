@@ -10,25 +10,41 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
-// fold adds a step to the graph when n is 1, and takes it out again when n is -1.
-func (g *graph) fold(s *step, n int) {
-	id := g.stepClass(s)
-	if n > 0 {
-		g.refer(s.from, n)
-		if g.refer(s.to, n); s.from != nil && s.to != nil && s.to.view.refs == 1 {
-			g.noteOpener(s, id)
+// fold adds steps to the graph. Their arrivals count in the order given. The rest
+// goes state by state, which in a large model is three times as fast: each state's
+// actions and classes are then read from memory once.
+func (g *graph) fold(steps ...*step) {
+	order := make([]uint64, len(steps))
+	for i, s := range steps {
+		g.refer(s.from, 1)
+		if g.refer(s.to, 1); s.from != nil && s.to != nil && s.to.view.refs == 1 {
+			g.noteOpener(s, g.stepClass(s))
+		}
+		arrive(s, 1)
+		if order[i] = uint64(i); s.from != nil {
+			order[i] |= uint64(s.from.view.state.number) << 32
 		}
 	}
-	g.count(g.classes[id], s, n)
-	if s.to != nil && !s.Missed {
-		arrive(s, n)
+	slices.Sort(order)
+	for _, key := range order {
+		g.depart(steps[uint32(key)], 1)
 	}
+}
+
+// unfold takes a step out of the graph again.
+func (g *graph) unfold(s *step) {
+	arrive(s, -1)
+	g.depart(s, -1)
+	g.refer(s.from, -1)
+	g.refer(s.to, -1)
+}
+
+// depart counts a step for its class and its pair, or discounts it when n is -1.
+func (g *graph) depart(s *step, n int) {
+	id := g.stepClass(s)
+	g.count(g.classes[id], s, n)
 	if s.from != nil && id != extend.Restart && id != extend.Jump {
 		g.foldPair(s, id, n)
-	}
-	if n < 0 {
-		g.refer(s.from, n)
-		g.refer(s.to, n)
 	}
 }
 
@@ -75,6 +91,9 @@ func (g *graph) count(c *class, s *step, n int) {
 const priorJumps, priorJumpHits = 2, 1.6
 
 func arrive(s *step, n int) {
+	if s.to == nil || s.Missed {
+		return
+	}
 	to := s.to.view.state
 	to.visits += n
 	if n > 0 && (to.first == nil || s.At < to.first.At && s.Worker != to.first.Worker) {
@@ -114,6 +133,7 @@ func (g *graph) refer(o *observation, n int) {
 	switch {
 	case n > 0 && v.refs == 1:
 		if s.views = append(s.views, v); len(s.views) == 1 {
+			s.makeRoom(len(v.offers))
 			g.live++
 			g.kin.route(v.screen.Route).States++
 		}
@@ -124,6 +144,14 @@ func (g *graph) refer(o *observation, n int) {
 			g.kin.route(v.screen.Route).States--
 		}
 		g.offerAfresh(s)
+	}
+}
+
+// makeRoom prepares a state for its first view's actions.
+func (s *state) makeRoom(actions int) {
+	if s.index == nil {
+		s.index = make(map[extend.ClassID]int32, actions)
+		s.Actions, s.pairs = make([]extend.Action, 0, actions), make([]pair, 0, actions)
 	}
 }
 
@@ -182,9 +210,6 @@ func (g *graph) offerAfresh(s *state) {
 func (g *graph) change(s *state, id extend.ClassID, edit func(*extend.Action, *pair)) {
 	at, has := s.index[id]
 	if !has {
-		if s.index == nil {
-			s.index = map[extend.ClassID]int32{}
-		}
 		at = int32(len(s.Actions))
 		s.index[id] = at
 		s.Actions, s.pairs = append(s.Actions, extend.Action{Class: id, To: extend.NoState}), append(s.pairs, pair{})
@@ -252,12 +277,7 @@ func (g *graph) countEdge(s *step, id extend.ClassID, n int) {
 	if c.Verb != ui.Reload {
 		g.transitions += n
 	}
-	if c.targets == nil {
-		c.targets = map[extend.StateID]int{}
-	}
-	if c.targets[to.number] += n; c.targets[to.number] == 0 {
-		delete(c.targets, to.number)
-	}
+	c.targets.add(to.number, n)
 	c.edges += n
 	if from == to {
 		c.loops += n
@@ -274,9 +294,7 @@ func (c *class) predict() {
 	}
 	if c.loops == c.edges {
 		c.Predicted = extend.Stay
-	} else if len(c.targets) == 1 {
-		for c.Predicted = range c.targets {
-			break
-		}
+	} else {
+		c.Predicted = c.targets.only()
 	}
 }

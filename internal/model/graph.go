@@ -15,11 +15,12 @@ type graph struct {
 	states   []*state
 	stateIDs map[string]*state
 	classes  []*class
-	classIDs map[classKey]extend.ClassID
 	names    map[string]nameID
-	kindIDs  map[kind]kindID
-	kinds    []kind
-	kin      kin
+	// latest has the newest class of each name, which leads to the name's others.
+	latest  []extend.ClassID
+	kindIDs map[kind]kindID
+	kinds   []kind
+	kin     kin
 
 	live, transitions, unvisited int
 }
@@ -39,6 +40,8 @@ type (
 
 // noName is the control of an action that has no widget.
 const noName nameID = 0
+
+const noClass extend.ClassID = -1
 
 type state struct {
 	extend.State
@@ -67,14 +70,15 @@ type pair struct {
 }
 
 type class struct {
-	extend.Class
 	key classKey
+	// earlier is the previous class with the same name.
+	earlier extend.ClassID
+	extend.Class
 	// least is Action.Least.
 	least int32
 	// offers counts the states that list the class.
-	offers int
-	// targets counts, for each state, the states from which the class has led there.
-	targets      map[extend.StateID]int
+	offers       int
+	targets      targets
 	edges, loops int
 	// harms counts lost sessions, and crashes and freezes twice.
 	harms int
@@ -83,7 +87,7 @@ type class struct {
 func newGraph(rules *identity.Rules) graph {
 	g := graph{
 		rules:    rules,
-		stateIDs: map[string]*state{}, classIDs: map[classKey]extend.ClassID{}, names: map[string]nameID{"": noName},
+		stateIDs: map[string]*state{}, names: map[string]nameID{"": noName}, latest: []extend.ClassID{noClass},
 		kindIDs: map[kind]kindID{}, kin: newKin(),
 	}
 	g.classOf(nil, offer.NoWidget, g.kind(ui.Restart, ""), extend.Class{})
@@ -113,7 +117,7 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 	if control != offer.NoWidget {
 		key.name = v.names[control]
 	}
-	if id, has := g.classIDs[key]; has {
+	if id := g.find(key); id != noClass {
 		return id
 	}
 	c := &class{key: key, least: 1, Class: traits}
@@ -137,7 +141,17 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 
 func (g *graph) addClass(c *class) extend.ClassID {
 	id := extend.ClassID(len(g.classes))
-	g.classIDs[c.key], g.classes = id, append(g.classes, c)
+	c.earlier, g.latest[c.key.name], g.classes = g.latest[c.key.name], id, append(g.classes, c)
+	return id
+}
+
+// find returns the class with a key, or noClass. A control has few classes, and
+// going through them is quicker than a map that outgrows the processor's cache.
+func (g *graph) find(key classKey) extend.ClassID {
+	id := g.latest[key.name]
+	for id != noClass && g.classes[id].key != key {
+		id = g.classes[id].earlier
+	}
 	return id
 }
 
@@ -149,7 +163,7 @@ func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
 	}
 	variant := c.Variant + offer.Dismissed
 	key := classKey{c.key.name, g.kind(c.Verb, variant)}
-	if other, has := g.classIDs[key]; has {
+	if other := g.find(key); other != noClass {
 		return other
 	}
 	no := &class{key: key, least: 1, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm, Predicted: extend.NoState}}
@@ -168,7 +182,7 @@ func (g *graph) resolve(v *view) {
 		id, has := g.names[name]
 		if !has {
 			id = nameID(len(g.names))
-			g.names[name] = id
+			g.names[name], g.latest = id, append(g.latest, noClass)
 		}
 		v.names[i] = id
 	}
@@ -185,7 +199,7 @@ func (g *graph) clear() {
 	}
 	for _, c := range g.classes {
 		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, false
-		*c = class{key: c.key, least: c.least, Class: c.Class}
+		*c = class{key: c.key, earlier: c.earlier, least: c.least, Class: c.Class}
 	}
 	g.kin.clear()
 	g.live, g.transitions, g.unvisited = 0, 0, 0

@@ -107,7 +107,7 @@ func (m *Model) generalise(s *step) []identity.Rule {
 	case id == extend.Jump || s.Verb == ui.Back:
 		return nil
 	case c.Link || s.Verb == ui.Submit:
-		for target := range c.targets {
+		for target := range c.targets.all {
 			peers[target] = true
 		}
 	default:

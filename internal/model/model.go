@@ -4,11 +4,15 @@ package model
 
 import (
 	"maps"
+	"runtime"
 	"slices"
 	"sync"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/ui"
 )
 
 // A Model is a folded log. It is safe for concurrent use.
@@ -49,20 +53,61 @@ func (m *Model) Has(hash string) bool {
 	return m.views.observations[hash] != nil
 }
 
+// Missing returns, sorted, the hashes of the observations that records name and the model does not know.
+func (m *Model) Missing(steps []Step, amendments []Amendment) []string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	missing, previous := map[string]bool{}, ""
+	need := func(hash string) {
+		// A step mostly starts where the one before it ended.
+		if hash == "" || hash == previous {
+			return
+		}
+		if previous = hash; m.views.observations[hash] == nil {
+			missing[hash] = true
+		}
+	}
+	for i := range steps {
+		need(steps[i].Toward)
+		need(steps[i].From)
+		need(steps[i].To)
+	}
+	for _, a := range amendments {
+		need(a.To)
+	}
+	return slices.Sorted(maps.Keys(missing))
+}
+
 // Observe makes an observation known. It adds no state until a step names it.
 func (m *Model) Observe(hash string, obs identity.Noted) { m.addDraft(hash, newDraft(obs, m.settings)) }
 
-// ObserveAll is Observe for many observations, on all cores.
-func (m *Model) ObserveAll(hashes []string, observations []identity.Noted) {
+// ObserveAll is Observe for many observations, on all cores. Read fills in the one
+// with a hash, and is called concurrently.
+func (m *Model) ObserveAll(hashes []string, read func(hash string, into *identity.Noted) error) error {
 	drafts := make([]draft, len(hashes))
-	var group sync.WaitGroup
-	for i, obs := range observations {
-		group.Go(func() { drafts[i] = newDraft(obs, m.settings) })
+	var group errgroup.Group
+	cores := runtime.GOMAXPROCS(0)
+	for core := range cores {
+		group.Go(func() error {
+			// A draft keeps no widget, so the next observation can use their memory.
+			var widgets []ui.Widget
+			for i := core; i < len(hashes); i += cores {
+				obs := identity.Noted{Observation: &ui.Observation{Widgets: widgets[:0]}}
+				if err := read(hashes[i], &obs); err != nil {
+					return err
+				}
+				drafts[i], widgets = newDraft(obs, m.settings), obs.Widgets
+			}
+			return nil
+		})
 	}
-	group.Wait()
+	if err := group.Wait(); err != nil {
+		return err
+	}
 	for i, hash := range hashes {
 		m.addDraft(hash, drafts[i])
 	}
+	return nil
 }
 
 func (m *Model) addDraft(hash string, d draft) {
@@ -77,11 +122,13 @@ func (m *Model) addDraft(hash string, d draft) {
 func (m *Model) Add(steps ...Step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	kept, added := make([]step, len(steps)), make([]*step, 0, len(steps))
 	for i := range steps {
 		if m.step(steps[i].StepID) != nil {
 			continue
 		}
-		s := &step{Step: steps[i], kind: m.graph.kind(steps[i].Verb, steps[i].Variant)}
+		s := &kept[i]
+		s.Step, s.kind = steps[i], m.graph.kind(steps[i].Verb, steps[i].Variant)
 		if a, amended := m.amendments[s.StepID]; amended {
 			s.To = a.To
 		}
@@ -92,8 +139,9 @@ func (m *Model) Add(steps ...Step) {
 		if s.Performed() {
 			m.actions++
 		}
-		m.graph.fold(s, 1)
+		added = append(added, s)
 	}
+	m.graph.fold(added...)
 }
 
 // Amend corrects where a step led, whether or not the step has arrived.
@@ -105,10 +153,10 @@ func (m *Model) Amend(a Amendment) {
 	}
 	m.amendments[a.StepID] = a
 	if s := m.step(a.StepID); s != nil {
-		m.graph.fold(s, -1)
+		m.graph.unfold(s)
 		s.To = a.To
 		s.to = m.views.lookup(&s.To)
-		m.graph.fold(s, 1)
+		m.graph.fold(s)
 	}
 }
 
@@ -130,9 +178,7 @@ func (m *Model) AddRules(rules ...identity.Rule) {
 			m.resolve(v)
 		}
 	}
-	for s := range m.allSteps {
-		m.graph.fold(s, 1)
-	}
+	m.graph.fold(slices.Collect(m.allSteps)...)
 }
 
 // resolve gives a view its screen, state and classes under the current rules.

@@ -54,9 +54,9 @@ func (p Place) Class(o offer.Offer) (extend.ClassID, bool) {
 	}
 	var known bool
 	key.kind, known = g.kindIDs[kind{o.Verb, o.Variant}]
-	id, has := g.classIDs[key]
+	id := g.find(key)
 	at, listed := s.index[id]
-	if !known || !has || !listed {
+	if !known || !listed {
 		return 0, false
 	}
 	return id, s.Actions[at].Usable() && !g.classes[id].Harmful

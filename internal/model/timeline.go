@@ -94,7 +94,7 @@ func elapsedAt(steps []*step) []int64 {
 // credit folds a step, and counts it towards its worker.
 func (g *graph) credit(w *Work, s *step) {
 	states, transitions := g.live, g.transitions
-	g.fold(s, 1)
+	g.fold(s)
 	w.States, w.Transitions, w.Took = w.States+g.live-states, w.Transitions+g.transitions-transitions, w.Took+s.took()
 	switch {
 	case s.Missed:

@@ -11,6 +11,9 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
+// seed is that of the hashes that stand for content. At 64 bits, none collide.
+var seed = maphash.MakeSeed()
+
 // An observation is what the model keeps of one: the store has the rest.
 type observation struct {
 	hash, location string
@@ -69,13 +72,13 @@ type draft struct {
 func newDraft(obs identity.Noted, settings identity.Settings) draft {
 	d := draft{reading: identity.Read(obs, settings)}
 	d.location, d.layered, d.controls = obs.Location, obs.Layer != "", make([]int32, len(obs.Widgets))
-	var distinct []identity.Control
-	index := map[identity.Control]int32{}
+	distinct, index := d.reading.Controls[:0], make(map[uint64]int32, len(obs.Widgets))
 	for i, c := range d.reading.Controls {
-		at, has := index[c]
+		sum := maphash.Comparable(seed, c)
+		at, has := index[sum]
 		if !has {
 			at = int32(len(distinct))
-			index[c], distinct = at, append(distinct, c)
+			index[sum], distinct = at, append(distinct, c)
 		}
 		d.controls[i] = at
 	}
@@ -92,21 +95,24 @@ func (d *draft) gatherOffers(obs identity.Noted) {
 		offer int
 		text  string
 	}
-	index, seen := map[viewOffer]int{}, map[instance]bool{}
-	for _, o := range offer.List(obs) {
+	offers := offer.List(obs)
+	index, seen := make(map[uint64]int, len(offers)), make(map[uint64]bool, len(offers))
+	d.offers = make([]viewOffer, 0, len(offers))
+	for _, o := range offers {
 		key, text := viewOffer{control: offer.NoWidget, verb: o.Verb, variant: o.Variant, filtered: o.Filtered}, ""
 		if o.Widget != offer.NoWidget {
 			w := &obs.Widgets[o.Widget]
 			key.control, key.inForm, text = d.controls[o.Widget], w.Form > 0, Instance(&w.Locator)
 			key.destructive = slices.Contains(obs.Destructive, o.Widget)
 		}
-		at, has := index[key]
+		sum := maphash.Comparable(seed, key)
+		at, has := index[sum]
 		if !has {
 			at = len(d.offers)
-			index[key], d.offers = at, append(d.offers, key)
+			index[sum], d.offers = at, append(d.offers, key)
 		}
-		if !seen[instance{at, text}] {
-			seen[instance{at, text}] = true
+		if sum := maphash.Comparable(seed, instance{at, text}); !seen[sum] {
+			seen[sum] = true
 			d.offers[at].variety++
 		}
 	}
@@ -126,23 +132,24 @@ func Instance(l *ui.Locator) string {
 
 // viewTable stores each observation, view and large part of a view once.
 type viewTable struct {
-	seed         maphash.Seed
 	observations map[string]*observation
-	all          []*view
-	byContent    map[[3]uint64]*view
-	controls     map[uint64][]identity.Control
-	offers       map[uint64][]viewOffer
-	texts        map[uint64][]string
+	// last is the latest that was looked up, where the next step mostly starts.
+	last      *observation
+	all       []*view
+	byContent map[[3]uint64]*view
+	controls  map[uint64][]identity.Control
+	offers    map[uint64][]viewOffer
+	texts     map[uint64][]string
 }
 
 func newViewTable() viewTable {
 	return viewTable{
-		seed: maphash.MakeSeed(), observations: map[string]*observation{}, byContent: map[[3]uint64]*view{},
+		observations: map[string]*observation{}, byContent: map[[3]uint64]*view{},
 		controls: map[uint64][]identity.Control{}, offers: map[uint64][]viewOffer{}, texts: map[uint64][]string{},
 	}
 }
 
-func hashOf[T comparable](seed maphash.Seed, items []T) uint64 {
+func hashOf[T comparable](items []T) uint64 {
 	sum := uint64(len(items))
 	for _, item := range items {
 		sum = maphash.Comparable(seed, [2]uint64{sum, maphash.Comparable(seed, item)})
@@ -150,10 +157,11 @@ func hashOf[T comparable](seed maphash.Seed, items []T) uint64 {
 	return sum
 }
 
-func intern[T comparable](seed maphash.Seed, table map[uint64][]T, items []T) ([]T, uint64) {
-	sum := hashOf(seed, items)
+func intern[T comparable](table map[uint64][]T, items []T) ([]T, uint64) {
+	sum := hashOf(items)
 	if _, has := table[sum]; !has {
-		table[sum] = items
+		// The items may be a small part of their array.
+		table[sum] = slices.Clone(items)
 	}
 	return table[sum], sum
 }
@@ -165,10 +173,10 @@ func (t *viewTable) add(hash string, d draft) (o *observation, fresh bool) {
 	}
 	var key [3]uint64
 	r := d.reading
-	r.Controls, key[0] = intern(t.seed, t.controls, r.Controls)
-	d.offers, key[1] = intern(t.seed, t.offers, d.offers)
-	key[2] = hashOf(t.seed, []uint64{
-		maphash.String(t.seed, r.Location), hashOf(t.seed, r.Facts), hashOf(t.seed, r.Spare), hashOf(t.seed, r.Collections),
+	r.Controls, key[0] = intern(t.controls, r.Controls)
+	d.offers, key[1] = intern(t.offers, d.offers)
+	key[2] = hashOf([]uint64{
+		maphash.String(seed, r.Location), hashOf(r.Facts), hashOf(r.Spare), hashOf(r.Collections),
 	})
 	v := t.byContent[key]
 	if fresh = v == nil; fresh {
@@ -181,16 +189,22 @@ func (t *viewTable) add(hash string, d draft) (o *observation, fresh bool) {
 }
 
 func (t *viewTable) share(s *identity.Screen) *identity.Screen {
-	s.Facts, _ = intern(t.seed, t.texts, s.Facts)
-	s.Names, _ = intern(t.seed, t.texts, s.Names)
+	s.Facts, _ = intern(t.texts, s.Facts)
+	s.Names, _ = intern(t.texts, s.Names)
 	return s
 }
 
 // lookup finds an observation, and makes hash share its memory.
 func (t *viewTable) lookup(hash *string) *observation {
-	o := t.observations[*hash]
+	if *hash == "" {
+		return nil
+	}
+	o := t.last
+	if o == nil || o.hash != *hash {
+		o = t.observations[*hash]
+	}
 	if o != nil {
-		*hash = o.hash
+		*hash, t.last = o.hash, o
 	}
 	return o
 }

@@ -41,7 +41,7 @@ const MaxOptions = 8
 
 // List returns the offers of an observation, in reading order.
 func List(obs identity.Noted) []Offer {
-	var offers []Offer
+	offers := make([]Offer, 0, len(obs.Widgets)+len(obs.Verbs))
 	for _, name := range obs.Custom {
 		offers = append(offers, Offer{Widget: NoWidget, Verb: Custom, Variant: name})
 	}

@@ -61,7 +61,11 @@ func (r *Reader) fetch(ctx context.Context) (packs [][]byte, last int64, err err
 }
 
 func (r *Reader) decode(packs [][]byte) (records []Record, err error) {
-	for _, data := range packs {
+	for i, data := range packs {
+		// The packs of one stretch of a log hold about as many records each.
+		if i == 1 {
+			records = slices.Grow(records, len(records)*len(packs))
+		}
 		err := unpack(data, func(kind, key, body []byte) {
 			if len(r.kinds) == 0 {
 				records = append(records, Record{Kind: string(kind), Key: string(key), Body: body})
