@@ -107,27 +107,44 @@ func (b *bench) printRace(all trials) {
 	t.print()
 }
 
+// reproduced counts the findings that a replay in a stock browser showed, those
+// of the server's log or all others.
+func (t trial) reproduced(logged bool) (n float64) {
+	for _, f := range t.Summary.Findings {
+		if f.Status == "reproduced" && (f.Oracle == "log") == logged {
+			n++
+		}
+	}
+	return n
+}
+
+// printFaultCounts takes all that a peer reports for real, and of Rummage's findings only those that reproduced.
 func (b *bench) printFaultCounts(all trials) {
 	header := []any{"tool"}
 	for _, app := range b.apps {
 		header = append(header, app.Name)
 	}
-	t := newTable("Distinct faults reported, real or not (median); the last column is apart from the rest",
+	t := newTable("Distinct faults (median); the goal is twice Bombadil's sum in reproduced findings, without those of the log",
 		append(header, "sum", "of Bombadil's", "log only")...)
 	shown := func(t trial) float64 { return float64(len(t.Faults)) }
-	logged := func(t trial) float64 { return float64(len(t.LogFaults)) }
 	sum := func(name string, count func(trial) float64) (n float64) {
 		for _, app := range b.apps {
 			n += all.of(app.Name, name).median(count)
 		}
 		return n
 	}
-	for _, name := range b.tools {
-		row := []any{name}
+	row := func(title, name string, count, logged func(trial) float64) {
+		cells := []any{title}
 		for _, app := range b.apps {
-			row = append(row, decimal(all.of(app.Name, name).median(shown)))
+			cells = append(cells, decimal(all.of(app.Name, name).median(count)))
 		}
-		t.row(append(row, decimal(sum(name, shown)), ratio(sum(name, shown), sum("bombadil", shown)), decimal(sum(name, logged)))...)
+		t.row(append(cells, decimal(sum(name, count)), ratio(sum(name, count), sum("bombadil", shown)), decimal(sum(name, logged)))...)
+	}
+	for _, name := range b.tools {
+		row(name+", reported", name, shown, func(t trial) float64 { return float64(len(t.LogFaults)) })
+		if peers[name] == nil {
+			row(name+", reproduced", name, func(t trial) float64 { return t.reproduced(false) }, func(t trial) float64 { return t.reproduced(true) })
+		}
 	}
 	t.print()
 }

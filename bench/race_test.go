@@ -4,6 +4,8 @@ import (
 	"math"
 	"testing"
 	"time"
+
+	"github.com/rummage-test/rummage/bench/tool"
 )
 
 // covering makes a trial whose lines first ran at these seconds.
@@ -35,5 +37,13 @@ func TestRaceArithmetic(t *testing.T) {
 		if c[0] != c[1] {
 			t.Errorf("%s: got %v, want %v", name, c[0], c[1])
 		}
+	}
+}
+
+func TestOnlyReproducedFindingsCountAsReal(t *testing.T) {
+	var one trial
+	one.Summary.Findings = []tool.Finding{{Oracle: "http", Status: "reproduced"}, {Oracle: "http", Status: "flaky"}, {Oracle: "log", Status: "reproduced"}, {Oracle: "log", Status: "reproduced"}}
+	if shown, logged := one.reproduced(false), one.reproduced(true); shown != 1 || logged != 2 {
+		t.Errorf("got %v, and %v in the log", shown, logged)
 	}
 }

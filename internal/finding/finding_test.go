@@ -220,3 +220,12 @@ func TestSay(t *testing.T) {
 		}
 	}
 }
+
+func TestSARIFPaths(t *testing.T) {
+	for file, want := range map[string]string{"/.next/a%20b.js?v=1": ".next/a%20b.js", "../../src/a b.ts": "src/a%20b.ts"} {
+		f := Finding{Evidence: Evidence{Event: &ui.Event{Stack: []ui.Frame{{File: file}}}}}
+		if got := f.sarifLocation("run")["artifactLocation"].(object)["uri"]; got != want {
+			t.Errorf("%s became %s", file, got)
+		}
+	}
+}

@@ -2,6 +2,7 @@ package finding
 
 import (
 	"net/url"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -29,6 +30,7 @@ func sarif(findings []Finding, dir string, policy Policy, trouble error) object 
 			"message":             object{"text": sarifText.Replace(f.report(dir))},
 			"locations":           []object{{"physicalLocation": f.sarifLocation(dir)}},
 			"partialFingerprints": object{"rummage/v1": f.ID, "primaryLocationLineHash": f.ID + ":1"},
+			"suppressions":        []object{}, // Either all results have the list, or none.
 			"occurrenceCount":     f.Count,
 			"properties":          object{"status": f.Status, "url": f.Location, "steps": f.Trace.Len()},
 		}
@@ -49,6 +51,7 @@ func sarif(findings []Finding, dir string, policy Policy, trouble error) object 
 		"runs": []object{{
 			"tool":        object{"driver": object{"name": "Rummage", "informationUri": "https://github.com/rummage-test/rummage", "rules": rules}},
 			"invocations": []object{invocation},
+			"columnKind":  "utf16CodeUnits",
 			"results":     results,
 		}},
 	}
@@ -65,7 +68,10 @@ func (f *Finding) sarifLocation(dir string) object {
 		if i := slices.IndexFunc(f.Event.Stack, func(frame ui.Frame) bool { return !frame.Library }); i >= 0 {
 			frame := f.Event.Stack[i]
 			frame.File, _, _ = strings.Cut(frame.File, "?")
-			if frame.File = strings.TrimLeft(frame.File, "./"); frame.File != "" && !strings.Contains(frame.File, ":") {
+			if plain, err := url.PathUnescape(frame.File); err == nil {
+				frame.File = plain
+			}
+			if frame.File = path.Clean("/" + frame.File)[1:]; frame.File != "" && !strings.Contains(frame.File, ":") {
 				place = frame
 			}
 		}

@@ -17,9 +17,18 @@ var nearness = []string{
 
 // byCause leaves one fault for each cause in a step, with the rest as its symptoms.
 func (s *Set) byCause(faults []extend.Fault) []extend.Fault {
-	slices.SortStableFunc(faults, func(a, b extend.Fault) int {
-		return slices.Index(nearness, a.Oracle) - slices.Index(nearness, b.Oracle)
-	})
+	has := func(name string) bool {
+		return slices.ContainsFunc(faults, func(f extend.Fault) bool { return f.Oracle == name })
+	}
+	// An error that the page spells out has the same id whether or not the log is read.
+	spelledOut := has(ErrorText) && !has(ErrorDialog)
+	rank := func(f extend.Fault) int {
+		if f.Oracle == Log && spelledOut {
+			return slices.Index(nearness, ErrorScreen)
+		}
+		return slices.Index(nearness, f.Oracle)
+	}
+	slices.SortStableFunc(faults, func(a, b extend.Fault) int { return rank(a) - rank(b) })
 	var causes []extend.Fault
 	seen := map[string]bool{}
 	for _, f := range faults {
@@ -62,7 +71,9 @@ func explains(cause, f extend.Fault) bool {
 		return shown && f.Oracle != BadValue
 	case Log:
 		return f.Oracle == ErrorDialog || f.Oracle == ErrorText || f.Oracle == ErrorScreen || f.Oracle == Blank
-	case ErrorDialog, ErrorText, ErrorScreen:
+	case ErrorText:
+		return shown || f.Oracle == Log
+	case ErrorDialog, ErrorScreen:
 		return shown
 	case BadValue:
 		value, _, _ := strings.Cut(strings.TrimPrefix(cause.Signature, BadValue+" | "), " | ")

@@ -150,7 +150,7 @@ var causes = map[string][]sample{
 	},
 	"error-text: php": {
 		at("/a").shows(`Warning: Undefined array key "q" in /srv/a/search.php on line 12`),
-		at("/b").shows(`Warning: Undefined array key "x" in /tmp/b/search.php on line 12`),
+		at("/b", logged(`PHP Warning:  Undefined array key "x" in /tmp/b/search.php on line 12`)).shows(`Warning: Undefined array key "x" in /tmp/b/search.php on line 12`),
 	},
 	"error-text: sql": {
 		at("/a").shows(`SQLSTATE[42000]: Syntax error near 'abc' at line 1`),
