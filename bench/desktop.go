@@ -11,13 +11,15 @@ import (
 
 	"github.com/rummage-test/rummage/internal/coverage/jacoco"
 	"github.com/rummage-test/rummage/internal/driver/desktop"
-	"github.com/rummage-test/rummage/internal/driver/desktop/desktoptest"
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/internal/strategy"
 	"github.com/rummage-test/rummage/ui"
 )
+
+// swingSet2 is the JDK's demonstration of Swing, from the package openjdk-17-demo.
+const swingSet2 = "/usr/share/doc/openjdk-17-jre-headless/demo/jfc/SwingSet2/SwingSet2.jar"
 
 // desktopSuite explores a Java app with one worker, and reads its coverage after every action.
 type desktopSuite struct {
@@ -30,7 +32,7 @@ func init() {
 	register(suite{
 		name: "desktop", about: "actions a second and JaCoCo coverage on SwingSet2", seconds: 90, seeds: 5, run: s.run,
 		flags: func(f *flag.FlagSet) {
-			f.StringVar(&s.jar, "jar", desktoptest.SwingSet2, "the app")
+			f.StringVar(&s.jar, "jar", swingSet2, "the app")
 			f.StringVar(&s.strategies, "strategies", strategy.Default, "the strategies, with commas")
 			f.StringVar(&s.properties, "identity", "", "widget properties, with commas, in place of the automatic identity")
 			f.IntVar(&s.actions, "actions", 300, "the length of a sequence")
@@ -139,7 +141,7 @@ func (m *metered) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) 
 		m.starts, m.starting = m.starts+1, m.starting+time.Since(before)
 	case err != nil:
 		m.missed++
-	default:
+	case action.Verb != ui.Observe:
 		m.actions++
 	}
 	var target ui.Target

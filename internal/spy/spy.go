@@ -42,6 +42,9 @@ var obstacles = map[ui.Obstacle]string{
 // Explain returns the view of an observation, of which screenshot and spots are the inspection.
 func Explain(obs identity.Noted, screenshot []byte, spots []ui.Spot) (view *View, err error) {
 	view = &View{Location: obs.Location, Title: obs.Title, Controls: make([]Control, len(obs.Widgets))}
+	if view.Title == view.Location {
+		view.Title = ""
+	}
 	for i := range obs.Widgets {
 		w := &obs.Widgets[i]
 		view.Controls[i] = Control{Role: w.Role, Label: cmp.Or(w.Label, w.Field, w.TestID, w.ID), Filtered: obs.Filtered[i], Obstacle: obstacles[w.Obstacle]}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"syscall"
 	"time"
 )
 
@@ -70,6 +71,9 @@ func (a *Agent) Dump(ctx context.Context) ([]Class, error) {
 	classes, err := readDump(a.in)
 	if err != nil {
 		a.Close()
+		if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+			return nil, errors.New("the program ended before it had sent the coverage of its last action")
+		}
 		return nil, fmt.Errorf("cannot read from JaCoCo's agent: %w", err)
 	}
 	return classes, nil

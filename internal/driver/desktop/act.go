@@ -23,6 +23,8 @@ const (
 	maxTyped = 64
 	// dragWay is how far a drag without a goal goes, in pixels, and dragMoves in how many moves.
 	dragWay, dragMoves = 40, 4
+	// hoverGrid points along each side find the larger parts of a drawing, in the time of two clicks.
+	hoverGrid = 4
 	// submenuTime is twice the delay after which toolkits open a submenu.
 	submenuTime = 500 * time.Millisecond
 )
@@ -65,10 +67,10 @@ func (d *Driver) use(ctx context.Context, n *atspi.Node, action ui.Action, from 
 	case ui.RightClick:
 		return d.click(ctx, n, x11.Right, 1)
 	case ui.Hover:
-		_, err := d.point(ctx, n)
-		return err
+		return d.hover(ctx, n)
 	case ui.Check:
-		if strconv.FormatBool(n.Has(atspi.Checked)) == action.Text {
+		// A click leaves a chosen radio button as it is, yet the app hears of it.
+		if checked := n.Has(atspi.Checked); strconv.FormatBool(checked) == action.Text && (!checked || !n.Is(atspi.Radio)) {
 			return nil
 		}
 		return d.click(ctx, n, x11.Left, 1)
@@ -129,6 +131,24 @@ func (d *Driver) click(ctx context.Context, n *atspi.Node, button x11.Button, ti
 			err = d.pause(ctx)
 		}
 		d.park()
+	}
+	return err
+}
+
+// hover rests the pointer on a node. A drawing has parts that the tree does not
+// show, so on its way there the pointer passes over a grid of points.
+func (d *Driver) hover(ctx context.Context, n *atspi.Node) error {
+	rest, err := d.point(ctx, n)
+	part, covers := d.scene.visible(n), d.scene.covers(n)
+	for i := 0; i < hoverGrid*hoverGrid && err == nil; i++ {
+		cell := image.Pt(part.Dx()*(2*(i%hoverGrid)+1), part.Dy()*(2*(i/hoverGrid)+1))
+		if at := part.Min.Add(cell.Div(2 * hoverGrid)); !slices.ContainsFunc(covers, at.In) {
+			d.display.Move(at)
+			err = d.pause(ctx)
+		}
+	}
+	if err == nil {
+		d.display.Move(rest)
 	}
 	return err
 }
@@ -241,8 +261,15 @@ func (d *Driver) write(ctx context.Context, text string) error {
 }
 
 func (d *Driver) submit(ctx context.Context, action ui.Action, from *scene) error {
-	for _, field := range action.Fields {
-		if err := d.finish(ctx, d.perform(ctx, field, from)); err != nil && !errors.Is(err, ui.ErrMissed) {
+	for i, field := range action.Fields {
+		err := d.perform(ctx, field, from)
+		if err != nil || i == len(action.Fields)-1 || !d.readyFor(ctx, action.Fields[i+1], from) {
+			err = d.finish(ctx, err)
+		}
+		if err == nil && field.Verb == ui.Select && len(d.scene.menus) > 0 {
+			err = d.finish(ctx, d.press("Escape")) // The list has not taken the choice, and hides the form.
+		}
+		if err != nil && !errors.Is(err, ui.ErrMissed) {
 			return err
 		}
 	}
@@ -255,6 +282,20 @@ func (d *Driver) submit(ctx context.Context, action ui.Action, from *scene) erro
 		return nil // The form was filled, and the app does not let it be sent.
 	}
 	return err
+}
+
+// readyFor reports whether a form's next field can be typed in without a new look
+// at the whole window: nothing has opened, and the field still takes input.
+func (d *Driver) readyFor(ctx context.Context, field ui.Action, from *scene) bool {
+	if field.Verb != ui.Type || field.Target == nil || len(d.scene.menus) > 0 || d.pause(ctx) != nil {
+		return false
+	}
+	c, err := d.find(field.Target, from)
+	if err != nil || c.node == nil || d.view.Refresh(ctx, c.node) != nil {
+		return false
+	}
+	windows, err := d.display.Windows()
+	return err == nil && slices.Equal(windows, d.scene.windows) && c.node.Has(atspi.Showing) && c.node.Usable()
 }
 
 // choose opens a combo box and clicks an option.
@@ -274,7 +315,7 @@ func (d *Driver) choose(ctx context.Context, combo *atspi.Node, value string) er
 	for _, menu := range slices.Backward(d.scene.menus) {
 		for n := range menu.All() {
 			// Qt ignores a click that comes so soon after its list has opened.
-			if n.Index == index && (n.Parent.Is(atspi.Menu) || n.Parent.Is(atspi.List) && d.scene.swing) && n.Name == combo.Options[index] {
+			if option := combo.Options[index]; n.Index == option.Index && (n.Parent.Is(atspi.Menu) || n.Parent.Is(atspi.List) && d.scene.swing) && n.Name == option.Name {
 				if err := d.click(ctx, n, x11.Left, 1); !errors.Is(err, ui.ErrMissed) {
 					return err
 				}

@@ -39,7 +39,8 @@ func (s *scene) describe(a *App) {
 	if len(s.menus) > 0 {
 		d.obs.Layer = "menu"
 	}
-	if d.obs.Layer != "" || slices.ContainsFunc(s.windows, func(w x11.Window) bool { return w.Popup }) && s.window == nil {
+	// A pop-up that the tree does not show may hold the pointer all the same.
+	if d.obs.Layer != "" || s.windows[0].Popup {
 		d.obs.Keys = []string{"Escape"}
 	}
 	for _, top := range s.layers() {
@@ -71,7 +72,10 @@ func cut(text string, limit int) string {
 // findSecrets notes where any window shows one.
 func (d *describer) findSecrets() {
 	for n := range d.root.All() {
-		shown := strings.Join(append([]string{n.Name, n.Text}, n.Options...), "\n")
+		shown := n.Name + "\n" + n.Text
+		for _, option := range n.Options {
+			shown += "\n" + option.Name
+		}
 		if n.Parent != d.root && len(shown) > 1 && d.Vault.Redact(shown) != shown {
 			d.hidden = append(d.hidden, n.Bounds)
 		}
@@ -95,7 +99,7 @@ func (d *describer) walk(n *atspi.Node) {
 	// The parts of a closed combo box or of a button are not controls of their own.
 	parts := isWidget && !n.Is(atspi.Tab, atspi.Menu, atspi.MenuItem, atspi.TreeItem, atspi.Label, atspi.ListItem, atspi.InnerFrame)
 	for _, child := range n.Children {
-		if !parts || slices.Contains(d.menus, child) || n.Is(atspi.ComboBox) && child.Find(atspi.Text, atspi.Entry) != nil {
+		if !parts || slices.Contains(d.menus, child) || slices.Contains(d.menus, n) || n.Is(atspi.ComboBox) && child.Find(atspi.Text, atspi.Entry) != nil {
 			d.walk(child)
 		}
 	}
@@ -162,7 +166,7 @@ func (d *describer) scope(n *atspi.Node) string {
 		switch {
 		case p.Is(atspi.MenuBar):
 			return "menubar"
-		case p.Is(atspi.Menu, atspi.PopupMenu):
+		case p.Is(atspi.Menu, atspi.PopupMenu) || dropsMenu(p):
 			if p.Parent.Is(atspi.MenuItem) {
 				name = d.line(p.Parent.Name)
 			}

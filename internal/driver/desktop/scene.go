@@ -79,7 +79,14 @@ func (s *scene) layers() []*atspi.Node {
 
 func isMenu(n *atspi.Node) bool {
 	popover := n.Has(atspi.Modal) && n.Is(atspi.Panel)
-	return len(n.Children) > 0 && (n.Is(atspi.Menu, atspi.PopupMenu) || popover || n.Is(atspi.List) && n.Parent.Is(atspi.ComboBox))
+	return len(n.Children) > 0 && (n.Is(atspi.Menu, atspi.PopupMenu) || popover || dropsMenu(n) || n.Is(atspi.List) && n.Parent.Is(atspi.ComboBox))
+}
+
+// dropsMenu recognises a button whose menu is open. GTK makes the items its children.
+func dropsMenu(n *atspi.Node) bool {
+	return n.Is(atspi.Button, atspi.Toggle, atspi.MenuButton) && slices.ContainsFunc(n.Children, func(item *atspi.Node) bool {
+		return item.Is(atspi.MenuItem, atspi.CheckMenuItem, atspi.RadioMenuItem, atspi.Menu) && item.Has(atspi.Showing)
+	})
 }
 
 // nodeOf finds a window among the app's top nodes, by its title and its place.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/internal/driver/desktop/atspi"
+	"github.com/rummage-test/rummage/internal/driver/desktop/x11"
 )
 
 const (
@@ -52,7 +53,9 @@ func (d *Driver) notePainting() (news image.Rectangle, err error) {
 		switch {
 		case area.Dx() <= caretWidth:
 		case area.In(d.animation.area):
-			d.animation.seen, d.animation.drawn = time.Now(), true
+			if d.animation.seen = time.Now(); !slices.Contains(d.animation.drawn, area) {
+				d.animation.drawn = append(d.animation.drawn, area)
+			}
 		default:
 			d.painted, news = append(d.painted, area), news.Union(area)
 		}
@@ -64,8 +67,8 @@ func (d *Driver) notePainting() (news image.Rectangle, err error) {
 type animation struct {
 	area image.Rectangle
 	seen time.Time
-	// drawn is set if it has been drawn in since the widgets were read.
-	drawn bool
+	// drawn has the parts of it that were drawn in since the widgets were read.
+	drawn []image.Rectangle
 }
 
 func (a animation) running() bool { return time.Since(a.seen) < animationGap }
@@ -86,7 +89,7 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 		if !painted.Empty() {
 			lastActive, nudges = now, 0
 			if frames[painted]++; frames[painted] == animationFrames {
-				d.animation = animation{area: painted, seen: now}
+				d.animation.area, d.animation.seen = painted, now
 			}
 		}
 		switch {
@@ -170,13 +173,16 @@ func (d *Driver) look(ctx context.Context) error {
 	if d.scene != nil {
 		earlier = d.scene.root
 	}
-	if d.animation.drawn {
-		d.painted, d.animation.drawn = append(d.painted, d.animation.area), false
+	if len(d.animation.drawn) > 0 {
+		d.painted, d.animation.drawn = append(d.painted, d.animation.drawn...), nil
 	} else if !d.animation.running() {
 		d.animation = animation{}
 	}
-	painted, all := d.painted, !d.view.Swing()
-	root, err := d.view.Read(ctx, earlier, func(area image.Rectangle) bool { return all || slices.ContainsFunc(painted, area.Overlaps) })
+	stale, err := d.staleness()
+	if err != nil {
+		return err
+	}
+	root, err := d.view.Read(ctx, earlier, stale)
 	if err != nil {
 		return err
 	}
@@ -191,4 +197,22 @@ func (d *Driver) look(ctx context.Context) error {
 	}
 	d.scene, d.painted, d.hidden = s, nil, s.hidden
 	return nil
+}
+
+// staleness says which areas of which windows were drawn in. What is drawn in a
+// dialog does not change the window under it, which is drawn again when the dialog goes.
+func (d *Driver) staleness() (atspi.Staleness, error) {
+	if !d.view.Swing() {
+		return func(_, _ image.Rectangle) bool { return true }, nil
+	}
+	windows, err := d.display.Windows()
+	painted := d.painted
+	return func(window, area image.Rectangle) bool {
+		// Only a window that is recognised is known to lie under others.
+		above := windows[:max(0, slices.IndexFunc(windows, func(w x11.Window) bool { return w.Bounds == window }))]
+		return slices.ContainsFunc(painted, func(p image.Rectangle) bool {
+			part := p.Intersect(area)
+			return !part.Empty() && !slices.ContainsFunc(above, func(w x11.Window) bool { return part.In(w.Bounds) })
+		})
+	}, err
 }

@@ -49,8 +49,12 @@ func TestSwingControls(t *testing.T) {
 	u.part("menus", func() { swingMenus(u) })
 	u.part("rows", func() { swingRows(u) })
 	u.part("windows", func() { swingWindows(u) })
+	u.part("drawing", func() {
+		u.click("Drawing").do(ui.Hover, "Sketch").sees("passed the corner")
+		u.do(ui.Drag, "Sketch").sees("drew 40 by 40").do(ui.Drag, "Note").sees("note at 50, 50")
+	})
 	u.part("ends", func() {
-		u.click("Throw").heard(ui.Log, "IllegalStateException: the lid is stuck\n\tat Pantry")
+		u.click("Windows", "Throw").heard(ui.Log, "IllegalStateException: the lid is stuck\n\tat Pantry")
 		u.click("Hang").heard(ui.Freeze, "no answer")
 		if u.perform(ui.Action{Verb: ui.Restart}); !reflect.DeepEqual(u.Observation, first) {
 			u.Errorf("a restart shows\n%+v\nwant\n%+v", u.Observation, first)
@@ -133,6 +137,9 @@ func swingRows(u *user) {
 	if cell := u.widget("Food 2"); cell.Row != 2 || u.Observation.Lists[cell.List-1].Rows != 5000 || len(u.Observation.Widgets) > 80 {
 		u.Errorf("a cell is %+v in %+v, among %d widgets", cell, u.Observation.Lists, len(u.Observation.Widgets))
 	}
+	u.perform(ui.Action{Verb: ui.Click, Target: u.Observation.Target(slices.IndexFunc(u.Observation.Widgets, func(w ui.Widget) bool {
+		return w.Role == "columnheader" && w.Label == "Grams"
+	}))}).sees("column 1")
 	u.click("Farthest").sees("reached the end")
 }
 
@@ -150,10 +157,13 @@ func swingWindows(u *user) {
 	}
 }
 
+// swingSet2 is the JDK's demonstration of Swing, from the package openjdk-17-demo.
+const swingSet2 = "/usr/share/doc/openjdk-17-jre-headless/demo/jfc/SwingSet2/SwingSet2.jar"
+
 func TestSwingSet2WithCoverage(t *testing.T) {
 	t.Parallel()
-	u := start(t, desktop.Options{Command: []string{"java", "-jar", desktoptest.SwingSet2}, Coverage: true})
-	meter, err := jacoco.NewMeter(t.Context(), []string{desktoptest.SwingSet2})
+	u := start(t, desktop.Options{Command: []string{"java", "-jar", swingSet2}, Coverage: true})
+	meter, err := jacoco.NewMeter(t.Context(), []string{swingSet2})
 	if err != nil {
 		t.Fatal(err)
 	}

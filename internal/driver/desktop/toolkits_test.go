@@ -37,7 +37,15 @@ func TestGTK(t *testing.T) {
 		t.Fatalf("at %s with layer %q", u.Observation.Location, u.Observation.Layer)
 	}
 	u.escape().isAt(window, "").do(ui.Check, "Page 2", "true").click("Edit").isAt(window, "menu").escape()
+	u.do(ui.Check, "Page 3", "true").do(ui.Type, "Age…", "7").hasValue("Age…", "7") // Its only name is its placeholder.
 	u.click("Close").heard(ui.Quit, "")
+}
+
+func TestGTKMenuOfAButton(t *testing.T) {
+	t.Parallel()
+	u := start(t, desktop.Options{Command: []string{"gtk3-demo-application"}})
+	window := u.Observation.Location
+	u.click("Menu").isAt(window, "menu").click("File1").sees(`You activated action: "file1"`)
 }
 
 func TestQt(t *testing.T) {

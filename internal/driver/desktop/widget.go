@@ -53,6 +53,15 @@ func roleOf(n *atspi.Node) string {
 	return roleNames[n.Role]
 }
 
+// isSurface recognises a picture, or a component that draws itself, for which Swing
+// has no role: it is large, and nothing is in it.
+func isSurface(n *atspi.Node) bool {
+	// Icons and spacers are smaller than this along one side, in pixels.
+	const minSide = 100
+	prose := plain(n.Name) != n.Name
+	return n.Is(atspi.Panel, atspi.Label, atspi.Unknown) && n.Leaf && !prose && min(n.Bounds.Dx(), n.Bounds.Dy()) >= minSide
+}
+
 // isSwingHeader recognises the labels in the second viewport of a table's scroll pane.
 func isSwingHeader(n *atspi.Node) bool {
 	if !n.Is(atspi.Label) || !n.Parent.Is(atspi.Panel) || !n.Parent.Parent.Is(atspi.Viewport) {
@@ -65,6 +74,9 @@ func isSwingHeader(n *atspi.Node) bool {
 
 func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	role := roleOf(n)
+	if role == "" && d.swing && isSurface(n) {
+		role = "generic"
+	}
 	// Inner frames further back behave as the first few do.
 	const maxInnerFrames = 3
 	if role == "" || role == "region" && n.Index >= maxInnerFrames || n.Bounds.Empty() && scroller(n) == nil {
@@ -95,7 +107,9 @@ func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	case "region":
 		w.Verbs = []ui.Verb{ui.Click, ui.DoubleClick, ui.Drag}
 	case "generic":
-		w.Verbs = append(w.Verbs, ui.Drag, ui.RightClick)
+		if w.Verbs = append(w.Verbs, ui.Hover); !n.Is(atspi.Label) {
+			w.Verbs = append(w.Verbs, ui.Drag, ui.RightClick)
+		}
 	}
 	switch {
 	case w.List > 0:
@@ -154,10 +168,14 @@ func (d *describer) asRow(w *ui.Widget, n *atspi.Node) {
 	} else if owner.Is(atspi.Tree) && d.lists[owner] > 0 {
 		row = d.obs.Widgets[len(d.obs.Widgets)-1].Row + 1
 	}
-	if !d.inMenu(n) {
-		w.Verbs = append(w.Verbs, ui.DoubleClick, ui.RightClick)
-	}
 	d.enlist(w, owner, row)
+	if !d.inMenu(n) {
+		w.Verbs = append(w.Verbs, ui.DoubleClick)
+		// The cells of a row share one context menu.
+		if last := len(d.obs.Widgets) - 1; last < 0 || d.obs.Widgets[last].List != w.List || d.obs.Widgets[last].Row != row {
+			w.Verbs = append(w.Verbs, ui.RightClick)
+		}
+	}
 }
 
 func (d *describer) rowText(table *atspi.Node, row int) string {
@@ -192,33 +210,39 @@ func (d *describer) asField(w *ui.Widget, n *atspi.Node) {
 
 func (d *describer) asChoice(w *ui.Widget, n *atspi.Node) {
 	var options []ui.Option
-	for i, name := range n.Options {
-		label := d.line(name)
+	for i, option := range n.Options {
+		label := d.line(option.Name)
 		options = append(options, ui.Option{Value: cmp.Or(label, optionByPlace(i)), Label: cmp.Or(label, optionByPlace(i))})
 	}
 	if len(options) > 0 {
 		w.Verbs, w.Input = []ui.Verb{ui.Select}, &ui.Input{Type: "select", Options: options}
 	}
-	if slices.Contains(n.Options, n.Name) {
+	if d.namedByChoice(n) {
 		w.Value = d.line(n.Name)
 	}
+}
+
+// namedByChoice reports whether a combo box bears the name of its choice, as in GTK and Qt.
+func (d *describer) namedByChoice(n *atspi.Node) bool {
+	field := n.Find(atspi.Text)
+	return n.Name != "" && (n.Offers(n.Name) || n.MoreOptions && !d.swing || field != nil && field.Text == n.Name)
 }
 
 func optionByPlace(i int) string { return "option " + letters(i) }
 
 // label returns the best name there is: the node's own, its tooltip, the text
-// inside it, or for a field the text before it.
+// inside it, or for a field the text before it or its placeholder.
 func (d *describer) label(n *atspi.Node) string {
 	name := cmp.Or(n.Name, n.Description)
-	if n.Is(atspi.ComboBox) && (slices.Contains(n.Options, name) || n.Find(atspi.Text) != nil && n.Find(atspi.Text).Text == name) {
-		name = "" // GTK and Qt name a combo box after its choice.
+	if n.Is(atspi.ComboBox) && d.namedByChoice(n) {
+		name = ""
 	}
 	field := n.Is(atspi.Text, atspi.Entry, atspi.Password, atspi.Spinner, atspi.ComboBox, atspi.Slider)
 	if n.Is(atspi.Slider) && strings.Trim(name, "0123456789.-") == "" {
 		name = "" // GTK names a slider after its value.
 	}
 	if name == "" && field {
-		name = labelBefore(n)
+		name = cmp.Or(labelBefore(n), n.Placeholder)
 	} else if inner := n.Find(atspi.Label); name == "" && inner != nil && !n.Is(atspi.Tab, atspi.InnerFrame) {
 		name = inner.Name
 	}

@@ -167,7 +167,7 @@ const maxCoordinate = 1 << 24
 func (a *App) bounds(ctx context.Context, path dbus.ObjectPath, coordinates uint32) (image.Rectangle, error) {
 	var r struct{ X, Y, Width, Height int32 }
 	err := a.call(ctx, path, "Component.GetExtents", &r, coordinates)
-	if err != nil || r.Width <= 0 || r.Height <= 0 || r.X < -maxCoordinate || r.Y < -maxCoordinate {
+	if err != nil || r.Width <= 0 || r.Height < 0 || r.X < -maxCoordinate || r.Y < -maxCoordinate {
 		return image.Rectangle{}, err
 	}
 	return image.Rect(int(r.X), int(r.Y), int(r.X+r.Width), int(r.Y+r.Height)), nil

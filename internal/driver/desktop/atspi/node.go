@@ -5,6 +5,7 @@ package atspi
 import (
 	"image"
 	"iter"
+	"slices"
 
 	"github.com/godbus/dbus/v5"
 )
@@ -59,6 +60,7 @@ const (
 	ToolTip       Role = 64
 	Tree          Role = 65
 	TreeTable     Role = 66
+	Unknown       Role = 67
 	Viewport      Role = 68
 	Window        Role = 69
 	Entry         Role = 79
@@ -107,10 +109,13 @@ type Node struct {
 	Bounds image.Rectangle
 	// Text is the start of a field's content, or a slider's value.
 	Text string
+	// Placeholder is what a field without a name shows while it is empty.
+	Placeholder string
 	// Min and Max are a spinner's limits.
 	Min, Max float64
-	// Options are the names of a combo box's first choices.
-	Options []string
+	// Options are a combo box's first choices, and MoreOptions is set if it has others.
+	Options     []Option
+	MoreOptions bool
 	// Columns is set for a table, with its Headers.
 	Columns int
 	Headers []string
@@ -119,12 +124,26 @@ type Node struct {
 	Count    int
 	Children []*Node
 	Parent   *Node
+	// Leaf is set if the node has no children, be they hidden ones.
+	Leaf bool
 	// Index is the node's place among all of its parent's children.
 	Index int
 
 	path dbus.ObjectPath
 	// first is the first item of an open Swing menu.
 	first dbus.ObjectPath
+}
+
+// An Option is a choice of a combo box.
+type Option struct {
+	Name string
+	// Index is its place in the list, where separators count too.
+	Index int
+}
+
+// Offers reports whether a combo box has an option of that name among its first.
+func (n *Node) Offers(name string) bool {
+	return slices.ContainsFunc(n.Options, func(o Option) bool { return o.Name == name })
 }
 
 // Has reports whether the node has any of the states.

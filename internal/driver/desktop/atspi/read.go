@@ -24,19 +24,22 @@ const (
 	maxText = 400
 )
 
+// A Staleness reports whether an area of the window with the given bounds may have changed.
+type Staleness func(window, area image.Rectangle) bool
+
 // A reading is one pass over a tree.
 type reading struct {
 	app *App
 	ctx context.Context
 	// fail ends the pass.
 	fail  context.CancelCauseFunc
-	stale func(image.Rectangle) bool
+	stale Staleness
 	nodes atomic.Int32
 }
 
 // Read returns the app's tree, whose top nodes are its windows. It takes over from
 // an earlier tree, which may be nil, each part whose area is not stale.
-func (a *App) Read(ctx context.Context, earlier *Node, stale func(image.Rectangle) bool) (*Node, error) {
+func (a *App) Read(ctx context.Context, earlier *Node, stale Staleness) (*Node, error) {
 	ctx, fail := context.WithCancelCause(ctx)
 	defer fail(nil)
 	r := &reading{app: a, ctx: ctx, fail: fail, stale: stale}
@@ -107,7 +110,7 @@ func (r *reading) readChildren(n, earlier *Node, depth int) {
 		r.count(n)
 	}
 	paths := r.children(n, limit)
-	n.Children = make([]*Node, len(paths))
+	n.Children, n.Leaf = make([]*Node, len(paths)), len(paths) == 0
 	each(len(paths), func(i int) {
 		child := &Node{path: paths[i], Parent: n, Index: i}
 		var before *Node
@@ -131,8 +134,12 @@ func (r *reading) unchanged(n *Node) bool {
 	if n.Bounds.Empty() {
 		return false
 	}
+	window := n
+	for window.Parent.Parent != nil {
+		window = window.Parent
+	}
 	for node := range n.All() {
-		if r.stale(node.Bounds) {
+		if r.stale(window.Bounds, node.Bounds) {
 			return false
 		}
 	}
@@ -160,7 +167,7 @@ func (r *reading) read(n, before *Node, depth int) bool {
 	}
 	r.readNames(n)
 	r.readContent(n, before)
-	if n.opens(r.app.Swing()) && !r.floats(n) {
+	if n.Leaf = n.Is(Label); n.opens(r.app.Swing()) && !r.floats(n) {
 		r.readChildren(n, before, depth)
 	}
 	return true
@@ -204,6 +211,10 @@ func (r *reading) readContent(n, before *Node) {
 	switch n.Role {
 	case Text, Entry:
 		r.readText(n)
+		var attributes map[string]string
+		if n.Name == "" && !r.app.Swing() && r.ok(r.app.call(r.ctx, n.path, "Accessible.GetAttributes", &attributes)) {
+			n.Placeholder = attributes["placeholder-text"]
+		}
 	case Spinner:
 		r.readText(n)
 		r.ok(r.app.get(r.ctx, n.path, "Value", "MinimumValue", &n.Min))
@@ -255,12 +266,18 @@ func (r *reading) readOptions(combo *Node) {
 	}
 	r.count(holder)
 	paths := r.children(holder, maxOptions)
-	combo.Options = make([]string, len(paths))
+	items := make([]Node, len(paths))
 	each(len(paths), func(i int) {
-		if paths[i].IsValid() {
-			r.ok(r.app.get(r.ctx, paths[i], "Accessible", "Name", &combo.Options[i]))
+		if paths[i].IsValid() && r.ok(r.app.get(r.ctx, paths[i], "Accessible", "Name", &items[i].Name)) && items[i].Name == "" {
+			r.ok(r.app.call(r.ctx, paths[i], "Accessible.GetRole", (*uint32)(&items[i].Role)))
 		}
 	})
+	for i := range items {
+		if !items[i].Is(Separator) {
+			combo.Options = append(combo.Options, Option{items[i].Name, i})
+		}
+	}
+	combo.MoreOptions = holder.Count > len(paths)
 }
 
 // inner returns the child of n that is or may hold a combo box's list.

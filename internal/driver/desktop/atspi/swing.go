@@ -31,7 +31,11 @@ func (a *App) place(ctx context.Context, n *Node) (image.Rectangle, error) {
 	case p.Is(PopupMenu) || n.Is(PopupMenu):
 		origin = p.Bounds.Min
 	default:
-		return a.bounds(ctx, n.path, onScreen)
+		bounds, err := a.bounds(ctx, n.path, onScreen)
+		if n.Is(Label) && p.Parent.Is(Viewport) && bounds.Dx() > 0 && bounds.Dy() == 0 {
+			bounds.Max.Y = p.Bounds.Max.Y // A table's header gives its entries no height.
+		}
+		return bounds, err
 	}
 	bounds, err := a.bounds(ctx, n.path, inParent)
 	return bounds.Add(origin), err

@@ -137,6 +137,7 @@ public class Pantry {
     tabs.add("Fields", fields());
     tabs.add("Rows", rows());
     tabs.add("Windows", windows());
+    tabs.add("Drawing", drawing());
     return tabs;
   }
 
@@ -176,6 +177,12 @@ public class Pantry {
     }
     JTable table = new JTable(stock);
     table.getSelectionModel().addListSelectionListener(e -> status.setText("row " + table.getSelectedRow()));
+    table.getTableHeader().addMouseListener(new MouseAdapter() {
+      @Override
+      public void mouseClicked(MouseEvent e) {
+        status.setText("column " + table.columnAtPoint(e.getPoint()));
+      }
+    });
     JPanel far = new JPanel(new GridLayout(0, 1));
     for (int i = 1; i <= 30; i++) {
       far.add(button("Far " + i, () -> { }));
@@ -184,6 +191,45 @@ public class Pantry {
     JScrollPane farPane = new JScrollPane(far);
     farPane.getVerticalScrollBar().setUnitIncrement(10);
     return panel(new GridLayout(2, 2), new JScrollPane(list), new JScrollPane(tree), new JScrollPane(table), farPane);
+  }
+
+  static JComponent drawing() {
+    JPanel sketch = new JPanel();
+    sketch.getAccessibleContext().setAccessibleName("Sketch");
+    MouseAdapter pen = new MouseAdapter() {
+      Point start;
+
+      @Override
+      public void mousePressed(MouseEvent e) {
+        start = e.getPoint();
+      }
+
+      @Override
+      public void mouseReleased(MouseEvent e) {
+        status.setText("drew " + (e.getX() - start.x) + " by " + (e.getY() - start.y));
+      }
+
+      @Override
+      public void mouseMoved(MouseEvent e) {
+        if (e.getX() < sketch.getWidth() / 4 && e.getY() > sketch.getHeight() * 3 / 4) {
+          status.setText("passed the corner");
+        }
+      }
+    };
+    sketch.addMouseListener(pen);
+    sketch.addMouseMotionListener(pen);
+    JInternalFrame note = new JInternalFrame("Note");
+    note.setBounds(10, 10, 150, 80);
+    note.setVisible(true);
+    note.addComponentListener(new ComponentAdapter() {
+      @Override
+      public void componentMoved(ComponentEvent e) {
+        status.setText("note at " + note.getX() + ", " + note.getY());
+      }
+    });
+    JDesktopPane board = new JDesktopPane();
+    board.add(note);
+    return panel(new GridLayout(1, 2), sketch, board);
   }
 
   static JComponent windows() {

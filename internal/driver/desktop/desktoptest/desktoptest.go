@@ -1,4 +1,4 @@
-// Package desktoptest has the desktop apps on which Rummage is tested.
+// Package desktoptest has the Swing app that we wrote for tests.
 package desktoptest
 
 import (
@@ -8,9 +8,6 @@ import (
 	"path/filepath"
 	"testing"
 )
-
-// SwingSet2 is the JDK's demonstration of Swing, from the package openjdk-17-demo.
-const SwingSet2 = "/usr/share/doc/openjdk-17-jre-headless/demo/jfc/SwingSet2/SwingSet2.jar"
 
 //go:embed Pantry.java
 var pantry []byte
