@@ -38,13 +38,16 @@ type user struct {
 	dir, tmp string
 	env      []string
 	stdin    io.Reader
+	// program and account are those of the tests themselves, unless changed.
+	program string
+	account *syscall.Credential
 }
 
 func newUser(t *testing.T) *user {
 	// The browser's socket path must be short, which a test's own folder is not.
 	tmp := must(os.MkdirTemp("", "t"))
 	t.Cleanup(func() { _ = os.RemoveAll(tmp) })
-	return &user{T: t, dir: t.TempDir(), tmp: tmp}
+	return &user{T: t, dir: t.TempDir(), tmp: tmp, program: must(os.Executable())}
 }
 
 func must[T any](value T, err error) T {
@@ -69,10 +72,10 @@ type command struct {
 func (u *user) start(args ...string) *command {
 	ctx, cancel := context.WithTimeout(u.Context(), patience)
 	u.Cleanup(cancel)
-	c := &command{Cmd: exec.CommandContext(ctx, must(os.Executable()), args...), user: u}
+	c := &command{Cmd: exec.CommandContext(ctx, u.program, args...), user: u}
 	c.Dir, c.Stdin, c.Stdout, c.Stderr = u.dir, u.stdin, &c.stdout, &c.stderr
 	c.Env = append(append(os.Environ(), "RUMMAGE_TEST_MAIN=1", "TMPDIR="+u.tmp), u.env...)
-	c.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
+	c.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Credential: u.account}
 	must(0, c.Start())
 	return c
 }
