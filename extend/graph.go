@@ -132,6 +132,9 @@ type Class struct {
 	// Predicted is where the class has led from every one of several states: a
 	// state, Stay, or else NoState.
 	Predicted StateID
+	// Likely is where a click has mostly led, be it only once, or else NoState. It
+	// is a guess that is good enough for a route: a tab leads to its page from anywhere.
+	Likely StateID
 }
 
 // A Destination is the target of a link, with its data masked.

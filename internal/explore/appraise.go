@@ -39,7 +39,12 @@ func (w *worker) appraise(m move, step model.Step) (n news) {
 	w.experience.visit(w.here.Observation.Location)
 	// What comes back of the worker's own typing is no news.
 	w.experience.newWords(strings.Join(typed(m.action), "\n"))
-	n.gain = gainCode*w.here.NewCode + gainAnswer*w.experience.newAnswers(w.here.Events) + gainWord*w.experience.newWords(w.here.Text)
+	words := w.experience.newWords(w.here.Text)
+	// Where code is measured, words are a sign only of a server's, which may not be.
+	if w.measured = w.measured || w.here.NewCode > 0; w.measured && !w.here.Has(ui.Response) {
+		words = 0
+	}
+	n.gain = gainCode*w.here.NewCode + gainAnswer*w.experience.newAnswers(w.here.Events) + gainWord*words
 	w.model.At(step.To, func(p model.Place) {
 		if n.newState, n.controls = p.Novelty(); n.newState {
 			n.gain += gainState
@@ -92,6 +97,11 @@ func unlinkable(outcome ui.Outcome) bool {
 
 func rejected(obs *ui.Observation) bool {
 	return slices.ContainsFunc(obs.Forms, func(f ui.Form) bool { return f.Rejected })
+}
+
+// mayCount is false for the controls that change numbers without adding or removing anything.
+func mayCount(action ui.Action) bool {
+	return action.Target == nil || action.Target.Role != "slider" && action.Target.Role != "columnheader"
 }
 
 // counted reports whether the page stayed while a list's length or a number on it changed.

@@ -50,7 +50,7 @@ func (w *worker) record(ctx context.Context, m move, outcome ui.Outcome, missed 
 	w.move = extend.Move{
 		Pair: m.pair, Missed: missed, Wrote: step.Wrote, Rejected: rejected(outcome.Observation),
 		// A menu that has opened may show numbers too, and doing it again would shut it.
-		Counted: (news.controls == 0 || step.Wrote) && counted(before.Outcome, outcome),
+		Counted: (news.controls == 0 || step.Wrote) && mayCount(m.action) && counted(before.Outcome, outcome),
 	}
 	if !missed {
 		w.learnForm(before, m.action)

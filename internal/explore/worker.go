@@ -38,6 +38,8 @@ type worker struct {
 	habits     habits
 	outage     outage
 	retracing  retracing
+	// measured is set once the driver has reported new code.
+	measured bool
 }
 
 // A sight is an outcome with what the worker makes of it.

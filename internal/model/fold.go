@@ -288,7 +288,7 @@ func (g *graph) countEdge(s *step, id extend.ClassID, n int) {
 // predict trusts a link after two screens and anything else after three. One
 // other outcome withdraws the prediction, and a write is never predicted.
 func (c *class) predict() {
-	c.Predicted = extend.NoState
+	c.Predicted, c.Likely = extend.NoState, c.likely()
 	if c.Writes > 0 || c.edges < 2 || c.edges < 3 && !c.Link {
 		return
 	}
@@ -297,4 +297,12 @@ func (c *class) predict() {
 	} else {
 		c.Predicted = c.targets.only()
 	}
+}
+
+// likely returns the state in which at least half of a click's edges end.
+func (c *class) likely() extend.StateID {
+	if c.Verb != ui.Click || c.Writes > 0 || c.loops == c.edges {
+		return extend.NoState
+	}
+	return c.targets.halfOf(c.edges)
 }

@@ -121,7 +121,7 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 		return id
 	}
 	c := &class{key: key, least: 1, Class: traits}
-	c.Verb, c.Variant, c.Predicted = g.kinds[k].verb, g.kinds[k].variant, extend.NoState
+	c.Verb, c.Variant = g.kinds[k].verb, g.kinds[k].variant
 	if control == offer.NoWidget {
 		g.kin.relate(&c.Class, "", &identity.Control{})
 		return g.addClass(c)
@@ -141,6 +141,7 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 
 func (g *graph) addClass(c *class) extend.ClassID {
 	id := extend.ClassID(len(g.classes))
+	c.Predicted, c.Likely = extend.NoState, extend.NoState
 	c.earlier, g.latest[c.key.name], g.classes = g.latest[c.key.name], id, append(g.classes, c)
 	return id
 }
@@ -166,7 +167,7 @@ func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
 	if other := g.find(key); other != noClass {
 		return other
 	}
-	no := &class{key: key, least: 1, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm, Predicted: extend.NoState}}
+	no := &class{key: key, least: 1, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm}}
 	g.kin.relate(&no.Class, "", &identity.Control{})
 	return g.addClass(no)
 }
@@ -198,7 +199,7 @@ func (g *graph) clear() {
 		*s = state{number: s.number, id: s.id}
 	}
 	for _, c := range g.classes {
-		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, false
+		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Likely, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, extend.NoState, false
 		*c = class{key: c.key, earlier: c.earlier, least: c.least, Class: c.Class}
 	}
 	g.kin.clear()

@@ -44,3 +44,20 @@ func (t *targets) only() extend.StateID {
 	}
 	return only
 }
+
+// maxGuessed is the most targets among which one is still worth guessing.
+const maxGuessed = 4
+
+// halfOf returns a target that has at least half of the total count, or NoState.
+func (t *targets) halfOf(total int) extend.StateID {
+	best, n := extend.NoState, 0
+	for to := range t.all {
+		if n++; n > maxGuessed {
+			return extend.NoState
+		}
+		if 2*t.others[to] >= total || to == t.one.To && 2*int(t.one.Count) >= total {
+			best = max(best, to)
+		}
+	}
+	return best
+}

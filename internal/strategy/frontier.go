@@ -62,7 +62,11 @@ func (f *frontier) Next(t *extend.Turn) extend.Choice {
 	if f.target = nil; len(p.way) > 0 {
 		f.target = &p.target
 	}
-	return p.choice()
+	choice := p.choice()
+	if guessed(t.Graph.State(t.Here).Action(choice.Class), t.Graph.Class(choice.Class)) {
+		choice.Expect = nil // A wrong guess is not the target's fault.
+	}
+	return choice
 }
 
 // bursts reports whether the previous action has added or removed something, and
@@ -169,18 +173,28 @@ func (s *survey) forestalled(id extend.ClassID) bool {
 // predictedDiscount lets a route take a predicted edge, which tests it on the way.
 const predictedDiscount = 0.8
 
+// guessPenalty makes a known step, though not two, cheaper than a guessed one.
+const guessPenalty = 1.25
+
 // hops adds an action's outcomes to the search. An outcome costs more the less likely it is.
 func (s *survey) hops(from extend.StateID, a *extend.Action, c *extend.Class, distance float32, add func(route.Hop, float32)) {
 	at, seconds := extend.Pair{State: from, Class: a.Class}, cost(c)*float32(1+a.Tries+a.Misses)/float32(1+a.Tries)
 	seconds /= caution(c)
 	if a.Tries == 0 && c.Predicted >= 0 && route.Usable(s.turn.Graph, a, 1) {
 		add(route.Hop{Pair: at, To: c.Predicted}, distance+seconds*predictedDiscount)
+	} else if guessed(a, c) && route.Usable(s.turn.Graph, a, 1) {
+		add(route.Hop{Pair: at, To: c.Likely}, distance+seconds*guessPenalty)
 	}
 	for to, chance := range route.Outcomes(a) {
 		if route.Usable(s.turn.Graph, a, chance) {
 			add(route.Hop{Pair: at, To: to}, distance+seconds/chance)
 		}
 	}
+}
+
+// guessed reports whether an action's outcome is known only from a try or two in other states.
+func guessed(a *extend.Action, c *extend.Class) bool {
+	return a != nil && a.Tries == 0 && c.Predicted == extend.NoState && c.Likely != extend.NoState
 }
 
 const (

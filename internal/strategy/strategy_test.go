@@ -219,3 +219,25 @@ func TestSettings(t *testing.T) {
 		t.Error("a discount above 1 was accepted")
 	}
 }
+
+// Every page has the same tabs.
+func TestFrontierReturnsByATabThatItHasUsedOnce(t *testing.T) {
+	const pages, controls = 6, 12
+	tabbed := app()
+	for i := range pages {
+		own := buttons()
+		for j := range pages {
+			own = append(own, to("tab "+memory.Word(j), j))
+		}
+		for j := range controls {
+			own = append(own, to(memory.Word(i)+" "+memory.Word(j)))
+		}
+		tabbed.Screens = append(tabbed.Screens, memory.Screen{Location: "/", Buttons: own})
+	}
+	for seed := range uint64(5) {
+		w := run(t, "frontier", strategy.Settings{}, tabbed, explore.Config{Seed: seed, Actions: pages * (controls + 3)})
+		if tried := len(slices.Compact(slices.Sorted(slices.Values(w.pressed)))); tried != pages*(controls+1) {
+			t.Errorf("seed %d: %d controls were tried in %v", seed, tried, w.pressed)
+		}
+	}
+}
