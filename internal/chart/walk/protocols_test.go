@@ -140,3 +140,22 @@ func TestAnySpaceEndsARequestsMethod(t *testing.T) {
 	clean(t, run(t, options{}, chartOptions{File: file, Target: target, Until: []string{"final"}}), "final")
 	same(t, strings.TrimSpace(log.String()), "a b")
 }
+
+func TestAHostAndAListOfSubprotocolsAreSent(t *testing.T) {
+	t.Parallel()
+	target, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/host" {
+			fmt.Fprint(w, r.Host)
+		} else if conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"v2"}}); err == nil {
+			_ = conn.Write(r.Context(), websocket.MessageText, []byte(r.Host+" "+conn.Subprotocol()))
+			_, _, _ = conn.Read(r.Context())
+		}
+	})
+	for target, trigger := range map[string]string{
+		target:                                   "{request: GET /host, expect: reply.text === 'shop.localhost'}",
+		strings.Replace(target, "http", "ws", 1): "{await: ^shop.localhost v2$}",
+	} {
+		file := files(t, "initial: A\nfinal: B\ntransitions: [A -> B: a]", "headers: {Host: shop.localhost, Sec-WebSocket-Protocol: 'v1, v2'}\ntriggers: {a: "+trigger+"}")
+		clean(t, run(t, options{}, chartOptions{File: file, Target: target, Until: []string{"final"}}), "final")
+	}
+}

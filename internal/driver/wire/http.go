@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -66,6 +67,7 @@ func (p *httpPlayer) request(ctx context.Context, m extend.Message) (*http.Reque
 	for name, value := range m.Headers {
 		request.Header.Set(name, value)
 	}
+	request.Host = cmp.Or(m.Headers["host"], request.Host) // Go's client passes over the header.
 	return request, nil
 }
 

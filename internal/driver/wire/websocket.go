@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/coder/websocket"
 
@@ -15,13 +16,13 @@ type socketPlayer struct{ conn *websocket.Conn }
 // webSocket connects to a ws:// or wss:// target. A message is a text or a
 // binary frame, and pings are answered.
 func (d dialer) webSocket(ctx context.Context, target string, headers map[string]string) (extend.Player, error) {
-	options := &websocket.DialOptions{HTTPHeader: http.Header{}, HTTPClient: &http.Client{
+	options := &websocket.DialOptions{Host: headers["host"], HTTPHeader: http.Header{}, HTTPClient: &http.Client{
 		Transport:     d.transport(),
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	for name, value := range headers {
 		if name == "sec-websocket-protocol" {
-			options.Subprotocols = []string{value}
+			options.Subprotocols = strings.Split(strings.ReplaceAll(value, " ", ""), ",")
 		} else {
 			options.HTTPHeader.Set(name, value)
 		}
