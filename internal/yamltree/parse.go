@@ -14,6 +14,9 @@ import (
 // Aliases of aliases multiply. They may add about as many values as the largest config holds.
 const maxAliased = 200_000
 
+// A text is as much work as one value for every so many bytes.
+const bytesPerValue = 16
+
 // Parse reads one YAML document. A mistake in it is an *Error.
 func Parse(text []byte) (*Node, error) {
 	// The parser counts a CR LF inside a comment or a block as two lines, and drops
@@ -89,7 +92,7 @@ func (c *converter) alias(name string, line int) (*Node, error) {
 	if anchored == nil {
 		return nil, errorf(line, "no anchor before this alias has its name\nPut a value that starts with * in quotes.")
 	}
-	if c.aliased += anchored.size; c.aliased > maxAliased {
+	if c.aliased += anchored.weight(); c.aliased > maxAliased {
 		return nil, errorf(line, "aliases add more than the limit of %d values", maxAliased)
 	}
 	n := *anchored
@@ -127,7 +130,9 @@ func (c *converter) mapping(n *Node, pairs ...*ast.MappingValueNode) error {
 	return n.merge(merged)
 }
 
-func (n *Node) add(item *Node) { n.Items, n.size = append(n.Items, item), n.size+1+item.size }
+func (n *Node) weight() int { return n.size + len(n.Text)/bytesPerValue }
+
+func (n *Node) add(item *Node) { n.Items, n.size = append(n.Items, item), n.size+1+item.weight() }
 
 // merge puts the entries of other maps before a map's own, as << asks. Of two
 // with one key, the map's own wins, and then the first.
