@@ -25,6 +25,8 @@ type madeData struct {
 	makers map[string]int
 	// trails are the ways to the finding's sightings.
 	trails [][]finding.Step
+	// first is the way to the run's first write, which met only the data that was there at the start.
+	first []finding.Step
 	// needsProbe is set if the fault is that typed markup comes back.
 	needsProbe bool
 }
@@ -43,6 +45,9 @@ func madeBefore(f *finding.Finding, history History) *madeData {
 		d.history, d.writes = history, history.Writes(f.Sightings[len(f.Sightings)-1])
 		for _, id := range f.Sightings {
 			d.trails = append(d.trails, history.Trail(id))
+		}
+		if len(d.writes) > 0 {
+			d.first = history.Trail(d.writes[0].ID)
 		}
 	}
 	for i, w := range d.writes {
@@ -237,7 +242,7 @@ func (d *madeData) onOriginalData(way []finding.Step) []finding.Step {
 	if d.needsProbe || len(way) < 2 || way[0].Verb != ui.Open {
 		return nil
 	}
-	for _, step := range slices.Concat(d.trails...) {
+	for _, step := range slices.Concat(d.first, slices.Concat(d.trails...)) {
 		if input.Invented(step.Location) != nil || !reopens(step.Location) {
 			continue
 		}

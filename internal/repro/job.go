@@ -2,6 +2,7 @@ package repro
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"slices"
 	"time"
@@ -42,6 +43,10 @@ type job struct {
 	// mayBeLate is set if the step at which the fault showed may not be its cause.
 	mayBeLate bool
 
+	// missed holds the ways that have not shown the fault, while the search for one is paused.
+	missed map[[sha256.Size]byte]bool
+	// turns counts the pieces of shrinking.
+	turns int
 	// followed is the number of sightings when the finding was last looked for.
 	followed int
 	failures int
@@ -68,7 +73,7 @@ func (j *job) stage() stage {
 		return done
 	case j.Tries == 0:
 		return confirming
-	case j.Hits == 0 && j.followed > 0 && len(j.Sightings) >= 2*j.followed:
+	case j.Hits == 0 && j.followed > 0 && (len(j.Sightings) >= 2*j.followed || j.missed != nil):
 		return retrying
 	case j.Settled:
 		return done
@@ -90,8 +95,8 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 		return j.findHang(ctx, candidates)
 	}
 	best, missed := candidates[0], false
-	s := &shrinker{lab: j.lab, trace: j.Trace, data: j.data}
-	if len(best) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
+	s := &shrinker{lab: j.lab, trace: j.Trace, data: j.data, tried: j.missed}
+	if j.missed == nil && len(best) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
 		result, err := j.tryAtOnce(ctx, best)
 		if err != nil {
 			return err
@@ -106,13 +111,8 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 		tried := fingerprint(best)
 		candidates = append(slices.DeleteFunc(candidates, func(way []finding.Step) bool { return fingerprint(way) == tried }), best)
 	}
-	if err := s.first(ctx, candidates); err != nil {
+	if err := j.search(ctx, s, candidates, newTurn); err != nil || j.missed != nil {
 		return err
-	}
-	if s.pause = newTurn(); s.best == nil && j.lab.Reset != nil {
-		if err := s.first(ctx, withData(&j.Finding, j.history)); err != nil && !errors.Is(err, errPaused) {
-			return err
-		}
 	}
 	if s.best == nil {
 		// The fault may come only sometimes, or only in real time.
@@ -128,6 +128,23 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 	err := j.adopt(ctx, s.best.Steps, true)
 	if err == nil && missed && j.Hits > 0 && oracle.ServerSide(j.Oracle) && fingerprint(best) == fingerprint(j.Trace.Steps) {
 		j.Tries++ // The first replay counts too. A client's fault may only have been late for it.
+	}
+	return err
+}
+
+// search tries ways until one shows the fault. If its turn ends first, it leaves
+// j.missed set and goes on later. Each turn tries at least one way.
+func (j *job) search(ctx context.Context, s *shrinker, ways [][]finding.Step, newTurn func() func() bool) error {
+	over, before := newTurn(), len(s.tried)
+	s.pause = func() bool { return len(s.tried) > before && over() }
+	err := s.first(ctx, ways)
+	if j.missed = nil; errors.Is(err, errPaused) {
+		j.missed = s.tried
+	} else if s.pause = newTurn(); err == nil && s.best == nil && j.lab.Reset != nil {
+		err = s.first(ctx, withData(&j.Finding, j.history))
+	}
+	if errors.Is(err, errPaused) {
+		return nil
 	}
 	return err
 }
@@ -235,7 +252,7 @@ func (j *job) shrink(ctx context.Context, pause func() bool) error {
 		j.shrinkFrom(j.confirmed, j.realTime)
 	}
 	s := j.shrinker
-	s.pause, s.data = pause, j.data
+	s.pause, s.data, j.turns = pause, j.data, j.turns+1
 	// The model may have found a shorter way since.
 	candidates := routes(&j.Finding, j.history, nil)
 	err := s.first(ctx, slices.DeleteFunc(candidates, func(way []finding.Step) bool { return len(way) >= len(s.best.Steps) }))

@@ -129,6 +129,8 @@ func (j *job) before(other *job) bool {
 		return other.Oracle == oracle.Log
 	case j.stage() != other.stage():
 		return j.stage() < other.stage()
+	case j.turns != other.turns && j.stage() == shrinking:
+		return j.turns < other.turns // The first turn gains most.
 	}
 	return j.spent < other.spent
 }
