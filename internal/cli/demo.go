@@ -38,6 +38,8 @@ func newDemo(env *Env) *cobra.Command {
 	flags.SortFlags = false
 	serve := flags.Bool("serve", false, "serve the shop until Ctrl-C, and do not explore")
 	sound := flags.Bool("no-faults", false, "switch the planted faults off")
+	var latency time.Duration
+	flags.Var(&timeFlag{&latency}, "latency", "take `TIME` to answer each page and form")
 	port := flags.Uint16("port", demoPort, "serve the shop on `PORT`; 0 takes any free one")
 	flags.Float64Var(&f.opts.Rate, "rate", 0, "take at most `N` actions a second")
 	f.runFlags(demoTime)
@@ -50,7 +52,7 @@ func newDemo(env *Env) *cobra.Command {
 		if err != nil {
 			return hint.Add(fmt.Errorf("cannot serve the shop: %w", err), "Choose another --port.")
 		}
-		server := &http.Server{Handler: demo.Handler(demo.Options{Faults: !*sound}), ReadHeaderTimeout: time.Minute}
+		server := &http.Server{Handler: demo.Handler(demo.Options{Faults: !*sound, Latency: latency}), ReadHeaderTimeout: time.Minute}
 		go func() { _ = server.Serve(listener) }() // It ends only by Close.
 		defer func() { _ = server.Close() }()
 		opts := f.opts

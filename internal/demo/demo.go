@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"html/template"
 	"net/http"
+	"time"
 )
 
 //go:embed pages static
@@ -25,10 +26,13 @@ const maxFormBytes = 64 << 10
 type Options struct {
 	// Faults switches on everything that the list Faults describes.
 	Faults bool
+	// Latency is how long each page and form takes, as on a server with work to do.
+	Latency time.Duration
 }
 
 type shop struct {
 	faults   bool
+	latency  time.Duration
 	visitors visitors
 }
 
@@ -47,7 +51,7 @@ type handler func(*http.Request, *visitor) view
 
 // Handler returns a new shop, to be served at the root of a host.
 func Handler(options Options) http.Handler {
-	s := &shop{faults: options.Faults}
+	s := &shop{faults: options.Faults, latency: options.Latency}
 	mux := http.NewServeMux()
 	for pattern, h := range map[string]handler{
 		"GET /{$}":                s.home,
@@ -98,6 +102,7 @@ func cached(h http.Handler) http.Handler {
 
 func (s *shop) serve(h handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		time.Sleep(s.latency)
 		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
 		v := s.visitors.find(w, r)
 		v.mu.Lock()
