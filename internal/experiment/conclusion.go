@@ -15,7 +15,11 @@ import (
 
 func number(x float64) string { return strconv.FormatFloat(math.Round(x*100)/100, 'f', -1, 64) }
 
-func words(column string) string { return strings.ReplaceAll(column, "_", " ") }
+var spoken = strings.NewReplacer("_cpu", " CPU", "_mb", " MB", "_", " ")
+
+func words(column string) string { return spoken.Replace(column) }
+
+func title(column string) string { return strings.ToUpper(column[:1]) + words(column[1:]) }
 
 // conclusion says in plain words what the trials show.
 func (a *analysis) conclusion() string {
@@ -30,7 +34,7 @@ func (a *analysis) conclusion() string {
 		fmt.Fprintf(&b, "  Trial %s (seed %d) failed, and %s: %s\n", f.Trial, f.Seed, fate, report.Line(f.Error, 200))
 	}
 	for _, measure := range a.compared {
-		fmt.Fprintf(&b, "\nMedian %s after so many %s (at the end: lowest to highest)\n", words(measure), a.budget.axis())
+		fmt.Fprintf(&b, "\n%s, as the median of each group's trials\n", title(measure))
 		a.writeMedians(&b, measure)
 		for _, c := range a.comparisons {
 			if c.measure == measure && len(c.pairs) > 0 {
@@ -70,30 +74,31 @@ func (a *analysis) writeTable(w io.Writer, header []string, row func(group int) 
 func (a *analysis) writeMedians(w io.Writer, measure string) {
 	var header []string
 	for _, share := range a.checkpoints {
-		header = append(header, number(a.budget.at(share)))
+		header = append(header, a.budget.say(share))
 	}
-	a.writeTable(w, append(header, ""), func(g int) (cells []string) {
+	a.writeTable(w, append(header, "range at the end"), func(g int) (cells []string) {
 		for _, share := range a.checkpoints {
 			cells = append(cells, number(median(a.values(g, measure, share))))
 		}
 		last := a.values(g, measure, 1)
-		return append(cells, fmt.Sprintf("(%s to %s)", number(slices.Min(last)), number(slices.Max(last))))
+		return append(cells, fmt.Sprintf("%s to %s", number(slices.Min(last)), number(slices.Max(last))))
 	})
 }
 
 func (a *analysis) writeVerdict(w io.Writer, c comparison) {
 	var found []string
-	for _, p := range c.pairs {
-		if p.ranksP < alpha {
-			found = append(found, fmt.Sprintf("    %s has significantly more than %s (p = %.2g; a %s effect, Cliff's delta %.2f).\n",
-				a.groups[p.a].name, a.groups[p.b].name, p.ranksP, p.magnitude, p.delta))
+	rest := len(c.pairs)
+	for g := range a.groups {
+		won := slices.DeleteFunc(slices.Clone(c.pairs), func(p pair) bool { return p.a != g || p.ranksP >= alpha })
+		if len(won) > 0 {
+			found, rest = append(found, a.lead(won)), rest-len(won)
 		}
 	}
 	fmt.Fprintf(w, "  After %s", a.budget.say(c.share))
 	if len(c.pairs) > 1 {
 		fmt.Fprintf(w, " (Kruskal-Wallis over all groups: p = %.2g)", c.overall.P)
 	}
-	switch rest := len(c.pairs) - len(found); {
+	switch {
 	case found == nil:
 		fmt.Fprint(w, ", no difference between two groups is significant.\n")
 	case rest > 0:
@@ -103,9 +108,30 @@ func (a *analysis) writeVerdict(w io.Writer, c comparison) {
 	}
 }
 
+// lead says which groups one group is ahead of. Of several, it gives the weakest figures.
+func (a *analysis) lead(won []pair) string {
+	var behind []string
+	least, p := won[0], 0.0
+	for _, w := range won {
+		behind, p = append(behind, a.groups[w.b].name), max(p, w.ranksP)
+		if w.delta < least.delta {
+			least = w
+		}
+	}
+	names, figures := behind[0], "p = %.2g; a %s effect, Cliff's delta %.2f"
+	if last := len(behind) - 1; last > 0 {
+		names, figures = strings.Join(behind[:last], ", ")+" and "+behind[last], "each p ≤ %.2g; %s effects, Cliff's delta ≥ %.2f"
+	}
+	return fmt.Sprintf("    %s: significantly more than %s (%s).\n", a.groups[least.a].name, names, fmt.Sprintf(figures, p, least.magnitude, least.delta))
+}
+
+func isResource(column string) bool {
+	return strings.HasSuffix(column, "_cpu") || strings.HasSuffix(column, "_mb")
+}
+
 func (a *analysis) writeResources(w io.Writer) {
 	columns := slices.DeleteFunc(slices.Clone(a.columns), func(column string) bool {
-		return column != "actions" && column != "seconds" && !strings.HasSuffix(column, "_cpu") && !strings.HasSuffix(column, "_mb")
+		return column != "actions" && column != "seconds" && !isResource(column)
 	})
 	var header []string
 	for _, column := range columns {

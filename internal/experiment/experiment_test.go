@@ -42,13 +42,13 @@ func planOf(t *testing.T, text string, change Budget) (*Plan, error) {
 
 // simulate gives all strategies one line an action, but frontier two after the tenth.
 func simulate(_ context.Context, o rummage.Options) (*rummage.Result, error) {
-	text := "seconds,actions,states,app_lines,app_lines_total\n"
+	text := "seconds,actions,states,app_lines,app_lines_total,app_mb\n"
 	for n := range o.Actions + 1 {
 		covered := n + int(o.Seed)
 		if o.Strategy == "frontier" {
 			covered += max(0, n-10)
 		}
-		text += fmt.Sprintf("%d,%d,1,%d,500\n", n, n, covered)
+		text += fmt.Sprintf("%d,%d,1,%d,500,64\n", n, n, covered)
 	}
 	return new(rummage.Result), textfile.Write(filepath.Join(o.Out, "coverage.csv"), []byte(text))
 }
@@ -98,10 +98,10 @@ func TestFailAndInterruptAndResume(t *testing.T) {
 	}
 	// Six against six with no overlap has p = 2/924, and six pairs of one sign 2/64. Holm triples both.
 	contains(t, conclusion, "18 of 18", "was run again", "After 10 actions (Kruskal-Wallis over all groups: p = 1), no difference",
-		"frontier has significantly more than random (p = 0.0065; a large effect", "not significant in 1 other pair")
+		"frontier: significantly more than random and newfirst (each p ≤ 0.0065; large effects, Cliff's delta ≥ 1.00)", "not significant in 1 other pair")
 	contains(t, read("tests.csv"), "app_lines,100,frontier,random,193.5,103.5,1,large,36,0.002165,0.006494,21,0.03125,0.09375,")
-	contains(t, read("trials.csv"), "random-06,random,6,6,done,10,10,10,1,16,500\n")
-	for _, name := range []string{"growth-app_lines.svg", "box-app_lines-10.svg", "box-app_lines-100.svg"} {
+	contains(t, read("trials.csv"), "random-06,random,6,6,done,10,10,10,1,16,500,64\n")
+	for _, name := range []string{"growth-app_lines.svg", "growth-app_mb.svg", "box-app_lines-10.svg", "box-app_lines-100.svg"} {
 		if err := xml.Unmarshal([]byte(read(name)), new(struct{})); err != nil {
 			t.Errorf("%s: %v", name, err)
 		}

@@ -126,7 +126,7 @@ func (a *analysis) boxes(measure string, share float64) string {
 		all = append(all, r.value(measure, share))
 	}
 	groups := a.present()
-	c := newCanvas(fmt.Sprintf("%s after %s", strings.ToUpper(measure[:1])+words(measure[1:]), a.budget.say(share)), "Dots are trials. A box holds the middle half of them, and its bar is the median.",
+	c := newCanvas(fmt.Sprintf("%s after %s", title(measure), a.budget.say(share)), "Dots are trials. A box holds the middle half of them, and its bar is the median.",
 		words(measure), newScale(slices.Min(all), slices.Max(all)), 30+a.nameWidth(), 40, rowHeight*float64(len(groups)))
 	for i, g := range groups {
 		values, y := a.values(g, measure, share), rowHeight*(float64(i)+0.5)

@@ -16,8 +16,10 @@ func (a *analysis) write(dir string) error {
 	for _, c := range a.comparisons {
 		files[fmt.Sprintf("box-%s-%s.svg", c.measure, number(a.budget.at(c.share)))] = a.boxes(c.measure, c.share)
 	}
-	for _, measure := range a.compared {
-		files["growth-"+measure+".svg"] = a.growth(measure)
+	for _, column := range a.columns {
+		if slices.Contains(a.compared, column) || isResource(column) {
+			files["growth-"+column+".svg"] = a.growth(column)
+		}
 	}
 	for name, text := range files {
 		if err := textfile.Write(filepath.Join(dir, name), []byte(text)); err != nil {
