@@ -68,5 +68,6 @@ func (d *sampler) keepPending() {
 // Close implements ui.Driver.
 func (d *sampler) Close() error {
 	d.keepPending()
+	d.recorder.gaugeEnd()
 	return d.Driver.Close()
 }

@@ -59,6 +59,8 @@ type Recorder struct {
 	measures []Measure
 	others   *store.Reader
 	gauge    gauge
+	// gaugeEnd reads the gauge once more, before the first worker's tab or app takes its figures with it.
+	gaugeEnd func()
 
 	// life ends the work in the background.
 	life    context.Context
@@ -104,6 +106,7 @@ func Open(ctx context.Context, config Config) (*Recorder, error) {
 		r.measures = append(r.measures, s.measures()...)
 	}
 	r.life, r.end = context.WithCancel(context.WithoutCancel(ctx))
+	r.gaugeEnd = sync.OnceFunc(func() { r.gauge.read(&r.Config) })
 	r.catchUp(ctx)
 	r.every(usage.Interval, func() { r.gauge.read(&r.Config) })
 	r.every(shareEvery, func() { r.catchUp(r.life); r.flush() })
@@ -278,7 +281,7 @@ func (r *Recorder) Close() {
 		})
 	}
 	r.catchUp(ctx)
-	r.gauge.read(&r.Config)
+	r.gaugeEnd()
 	r.running.Wait()
 	if java := r.source(Java); java != nil {
 		r.ask(context.Background(), &tap{source: java, probe: java.javaLines})
