@@ -2,11 +2,13 @@ package coverage_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -139,6 +141,37 @@ func TestBrowserAgreesWithV8ToIstanbul(t *testing.T) {
 	}
 	check(t, os.WriteFile(filepath.Join(dir, "browser.lcov"), lines.LCOV(files), 0o666))
 	run(t, dir, "genhtml", "-q", "-o", "html", "browser.lcov")
+}
+
+func TestInlineScriptIsOneWhateverItsData(t *testing.T) {
+	script := func(user, leaving string) string {
+		return fmt.Sprintf("<script>var data = {%s: 1};</script><script>\nvar user = '%[1]s 🍵';\nfunction leave() {\n  return 1;\n}\n"+
+			"if (%s) {\n  user = 1;\n}\nif (!user) {\n  user = 2;\n}\n</script>", user, leaving)
+	}
+	files, _ := leave(t, folder(t, map[string]string{"index.html": leaveButton + script("ann", "false"), "next.html": leaveButton + script("bernard", "true")}))
+	if len(files) != 1 || !files[0].IsGenerated() || len(files[0].Lines) != 10 {
+		t.Fatalf("measured %v", files)
+	}
+	for _, line := range files[0].Lines {
+		if want := line.Number != 10 && line.Number != 11; line.Ran != want {
+			t.Errorf("line %d ran: %t, want %t", line.Number, line.Ran, want)
+		}
+	}
+}
+
+func TestIndexMapJoinsItsSections(t *testing.T) {
+	// The second section starts in the middle of the first row, and goes on in the next.
+	files, _ := leave(t, folder(t, map[string]string{
+		"index.html": leaveButton + `<script src="all.js"></script>`, "next.html": "Done",
+		"all.js": "function leave(){};function unused(){\nreturn 1}\n//# sourceMappingURL=all.map",
+		"all.map": `{"version": 3, "sections": [
+			{"offset": {"line": 0, "column": 0}, "map": {"version": 3, "sources": ["a.js"], "mappings": "AAAA"}},
+			{"offset": {"line": 0, "column": 19}, "map": {"version": 3, "sources": ["b.js"], "mappings": "AAEA;AACA"}}]}`,
+	}))
+	want := []lines.File{{Name: "a.js", Lines: []lines.Line{{Number: 1, Ran: true}}}, {Name: "b.js", Lines: []lines.Line{{Number: 3}, {Number: 4}}}}
+	if !reflect.DeepEqual(files, want) {
+		t.Errorf("measured %v, want %v", files, want)
+	}
 }
 
 func TestBundleIsMappedToItsSources(t *testing.T) {

@@ -14,11 +14,22 @@ const SeriesFile = "coverage.csv"
 
 // Write saves the time series, and each source's lines as NAME.lcov, in a run's folder.
 func (r *Result) Write(dir string) error {
+	tracefiles := map[string][]lines.File{}
 	for source := range r.ledgers {
-		if files := r.Files(source); len(files) > 0 && plainName.MatchString(source) {
-			if err := textfile.Write(filepath.Join(dir, source+".lcov"), lines.LCOV(files)); err != nil {
-				return err
+		if !plainName.MatchString(source) {
+			continue
+		}
+		for _, file := range r.Files(source) {
+			name := source + ".lcov"
+			if file.IsGenerated() { // genhtml would stop at a file that it cannot open.
+				name = source + ".generated.lcov"
 			}
+			tracefiles[name] = append(tracefiles[name], file)
+		}
+	}
+	for name, files := range tracefiles {
+		if err := textfile.Write(filepath.Join(dir, name), lines.LCOV(files)); err != nil {
+			return err
 		}
 	}
 	return textfile.Write(filepath.Join(dir, SeriesFile), r.csv())

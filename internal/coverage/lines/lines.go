@@ -3,8 +3,10 @@ package lines
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -32,6 +34,16 @@ func (f File) Covered() (n int) {
 	}
 	return n
 }
+
+// Generated names a script that is no file of the app's source, by where it came from and by its text.
+func Generated(origin, text string) string {
+	return fmt.Sprintf("%s@%.4x", origin, sha256.Sum256([]byte(text)))
+}
+
+var generatedName = regexp.MustCompile(`@[0-9a-f]{8}$`)
+
+// IsGenerated reports whether the file's name came from Generated.
+func (f File) IsGenerated() bool { return generatedName.MatchString(f.Name) }
 
 // A Ledger is the union of all that was added to it. The zero value is empty.
 type Ledger struct {

@@ -22,6 +22,15 @@ type Function struct {
 	} `json:"ranges"`
 }
 
+// Whole returns the length of a script that one report shows from its start, and whether
+// it has functions or branches. One that only holds data has none.
+func Whole(functions []Function) (length int, hasChoices bool) {
+	if len(functions) == 0 || len(functions[0].Ranges) == 0 || functions[0].Ranges[0].Start != 0 {
+		return 0, false
+	}
+	return functions[0].Ranges[0].End, len(functions) > 1 || len(functions[0].Ranges) > 1
+}
+
 // A Script says which line of source each part of a script stands for.
 type Script struct {
 	// Minified is set if its lines are only the numbers of its statements, since
@@ -43,7 +52,7 @@ func NewScript(name string, rows []string, sourceMap []byte, rename func(source 
 	starts := make([]int, len(rows))
 	for i, row := range rows {
 		starts[i] = s.length
-		s.length += units(row) + 1
+		s.length += Units(row) + 1
 	}
 	if s.layOutMapped(sourceMap, starts, rename) {
 		return s
@@ -58,7 +67,7 @@ func NewScript(name string, rows []string, sourceMap []byte, rename func(source 
 				}
 			}
 		case strings.TrimSpace(row) != "":
-			s.add(start, start+units(strings.TrimSuffix(row, "\r")), 0, i+1)
+			s.add(start, start+Units(strings.TrimSuffix(row, "\r")), 0, i+1)
 		}
 	}
 	return s
@@ -68,7 +77,8 @@ func (s *Script) add(start, end, file, line int) {
 	s.pieces = append(s.pieces, piece{int32(start), int32(end), int32(file), int32(line)})
 }
 
-func units(text string) (n int) {
+// Units is the length of a text as V8 counts it.
+func Units(text string) (n int) {
 	for _, r := range text {
 		n += utf16.RuneLen(r)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/chromedp/cdproto/cdp/jsonv2"
 
+	"github.com/rummage-test/rummage/internal/coverage/v8"
 	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -24,6 +25,10 @@ type browsing struct {
 	id       string
 	// changed is signalled after every update.
 	changed chan struct{}
+	// counting has the requests for coverage that have not been read, and inline the
+	// scripts inside documents, by id and address. Only the driver's goroutine uses them.
+	counting []*devtools.Call
+	inline   map[string]*v8.Script
 
 	mu sync.Mutex
 	// windows are the tab and then its pop-ups. The last is in use.
@@ -60,7 +65,7 @@ func openBrowsing(ctx context.Context, s *site) (*browsing, error) {
 		return nil, err
 	}
 	b := &browsing{
-		site: s, instance: in, id: created.ID, changed: make(chan struct{}, 1),
+		site: s, instance: in, id: created.ID, changed: make(chan struct{}, 1), inline: map[string]*v8.Script{},
 		frames: map[string]*frame{}, requests: map[string]*request{}, scriptURLs: map[string]bool{}, origins: map[string]bool{},
 		standing: map[string]bool{},
 	}

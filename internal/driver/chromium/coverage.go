@@ -2,15 +2,16 @@ package chromium
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"net/url"
 	"regexp"
 	"strings"
 	"sync"
 
+	"github.com/chromedp/cdproto/cdp/jsonv2"
+
 	"github.com/rummage-test/rummage/internal/coverage/lines"
 	"github.com/rummage-test/rummage/internal/coverage/v8"
+	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
 )
 
 // A script's address may differ on every page, to defeat caches. Past this many
@@ -28,6 +29,8 @@ type layoutCache struct {
 	mu       sync.Mutex
 	byURL    map[string]*v8.Script
 	variants map[string][]*v8.Script
+	// inline has the names of the scripts inside documents.
+	inline map[string]bool
 }
 
 // Measure makes the driver record which of the app's code runs. It must come before the first action.
@@ -36,6 +39,15 @@ func (d *Driver) Measure() { d.site.measured = map[*v8.Script]bool{} }
 // Measuring reports whether Measure has been called.
 func (d *Driver) Measuring() bool { return d.site.measured != nil }
 
+// compileHint has the page script compiled whole before counting starts. V8 then puts
+// no counters into it, here or in later documents, which get it from the cache.
+func (s *site) compileHint() string {
+	if s.measured == nil {
+		return ""
+	}
+	return "//# allFunctionsCalledOnLoad\n"
+}
+
 func (t *target) startCoverage() {
 	if t.browsing.measured != nil {
 		t.Send("Profiler.enable", nil)
@@ -43,45 +55,77 @@ func (t *target) startCoverage() {
 	}
 }
 
-// Coverage returns the lines of the app's script files that have run since the
-// last call, and all lines of a script when it is first seen. Scripts that are
+// askForCoverage lets the page gather its counts while its observation is put together.
+func (t *target) askForCoverage() {
+	if b := t.browsing; b.measured != nil {
+		b.counting = append(b.counting, t.Send("Profiler.takePreciseCoverage", nil))
+	}
+}
+
+// A scriptCount is what V8 says of a script. Most are libraries, whose functions need no decoding.
+type scriptCount struct {
+	ID        string       `json:"scriptId"`
+	URL       string       `json:"url"`
+	Functions jsonv2.Value `json:"functions"`
+}
+
+func (c *scriptCount) decode() (functions []v8.Function) {
+	_ = devtools.Decode(c.Functions, &functions) // What cannot be read has not run.
+	return functions
+}
+
+// A harvest is the lines of one call of Coverage.
+type harvest struct {
+	files, minified []lines.File
+	// inline has the texts of the scripts inside the documents on show, once they are needed.
+	inline []string
+}
+
+// add takes the lines that have run, and with first all the others too.
+func (h *harvest) add(layout *v8.Script, functions []v8.Function, first bool) {
+	switch {
+	case layout.Minified:
+		h.minified = append(h.minified, layout.Ran(functions)...)
+	case first:
+		h.files = append(h.files, layout.All()...)
+		fallthrough
+	default:
+		h.files = append(h.files, layout.Ran(functions)...)
+	}
+}
+
+// Coverage returns the lines of the app's scripts that have run since the last
+// call, and all lines of a script when it is first seen. Scripts that are
 // minified and have no source map come apart, with statements in place of lines.
 func (d *Driver) Coverage(ctx context.Context) (files, minified []lines.File) {
 	if !d.usable {
 		return nil, nil
 	}
-	b := d.browsing
-	var taken struct {
-		Scripts []struct {
-			URL       string        `json:"url"`
-			Functions []v8.Function `json:"functions"`
-		} `json:"result"`
-	}
-	// A page that has gone or frozen is the next action's to report.
-	if w := b.window(); w == nil || b.await(ctx, w.Send("Profiler.takePreciseCoverage", nil), &taken) != nil {
-		return nil, nil
-	}
-	for _, script := range taken.Scripts {
-		switch layout := b.layout(ctx, script.URL); {
-		case layout == nil:
-		case layout.Minified:
-			minified = append(minified, layout.Ran(script.Functions)...)
-		case b.measured[layout]:
-			files = append(files, layout.Ran(script.Functions)...)
-		default:
-			b.measured[layout] = true
-			files = append(append(files, layout.All()...), layout.Ran(script.Functions)...)
+	b, h := d.browsing, new(harvest)
+	for _, call := range b.counting {
+		var taken struct {
+			Scripts []scriptCount `json:"result"`
+		}
+		// A page that has gone or frozen is the next action's to report.
+		if b.await(ctx, call, &taken) != nil {
+			continue
+		}
+		for _, script := range taken.Scripts {
+			var isFile bool
+			if b.locked(func() { isFile = b.scriptURLs[script.URL] }); !isFile {
+				d.addInline(ctx, h, &script)
+			} else if layout := b.layout(ctx, script.URL); layout != nil {
+				h.add(layout, script.decode(), !b.measured[layout])
+				b.measured[layout] = true
+			}
 		}
 	}
-	return files, minified
+	b.counting = nil
+	return h.files, h.minified
 }
 
-// layout returns nil for all but the app's own script files.
+// layout returns nil for a script file that is not the app's own.
 func (b *browsing) layout(ctx context.Context, address string) *v8.Script {
-	var known bool
-	if b.locked(func() { known = b.scriptURLs[address] }); !known {
-		return nil
-	}
 	cache, location := &b.browser.layouts, b.location(address)
 	cache.mu.Lock()
 	defer cache.mu.Unlock()
@@ -108,7 +152,7 @@ func (b *browsing) layOut(ctx context.Context, address, path string) *v8.Script 
 	s := b.script(ctx, address)
 	name := strings.TrimPrefix(path, "/")
 	if !scriptFile.MatchString(path) { // One program may serve many scripts.
-		name = fmt.Sprintf("%s@%.4x", name, sha256.Sum256([]byte(strings.Join(s.lines, "\n"))))
+		name = lines.Generated(name, strings.Join(s.lines, "\n"))
 	}
 	if mapURL, err := url.Parse(s.mapURL); err == nil && s.mapURL != "" {
 		base = mapURL

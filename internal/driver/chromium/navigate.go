@@ -19,6 +19,10 @@ import (
 // little when it is spread over this many steps.
 const stepsPerContext = 2000
 
+// V8 keeps the counters of every page that was left, and reads them all for each
+// sample. After this many steps, that takes twice as long as at first.
+const stepsPerMeasuredContext = 250
+
 // ErrLeadsAway means that the target redirects to a page outside the app, such as a login host.
 var ErrLeadsAway = errors.New("the target leads away")
 
@@ -43,7 +47,11 @@ func (d *Driver) restart(ctx context.Context) error {
 
 // reset leaves an empty tab that holds the session and nothing else.
 func (d *Driver) reset(ctx context.Context) error {
-	reusable := d.usable && !d.site.options.Stock && d.steps-d.born < stepsPerContext
+	life := stepsPerContext
+	if d.Measuring() {
+		life = stepsPerMeasuredContext
+	}
+	reusable := d.usable && !d.site.options.Stock && d.steps-d.born < life
 	if b := d.browsing; reusable {
 		// A service worker would answer in place of the blank page.
 		b.locked(func() { reusable = !b.hasServiceWorker && b.ended == "" })

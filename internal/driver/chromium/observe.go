@@ -33,6 +33,7 @@ func (d *Driver) observe(ctx context.Context, after ui.Verb) (ui.Outcome, error)
 			return ui.Outcome{}, err
 		}
 		history := v.target.Send("Page.getNavigationHistory", nil)
+		v.target.askForCoverage()
 		var f frame
 		var document request
 		var popup bool

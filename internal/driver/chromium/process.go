@@ -59,7 +59,8 @@ func flags(o *Options, profile string, wall *confine.Wall) []string {
 		// Pages live too briefly to repay compiling on other threads, and come back too soon to drop compiled code.
 		// A small young generation keeps each tab's memory down.
 		off += ",ScriptStreaming,InlineScriptStreaming,BackgroundResourceFetch,ThreadedPreloadScanner,PrecompileInlineScripts"
-		list = append(list, "--disable-ipc-flooding-protection", "--allow-pre-commit-input", "--js-flags=--no-flush-bytecode --max-semi-space-size=4")
+		list = append(list, "--disable-ipc-flooding-protection", "--allow-pre-commit-input",
+			"--js-flags=--no-flush-bytecode --max-semi-space-size=4 --compile-hints-magic") // the last is for site.compileHint
 	}
 	list = append(list, "--disable-features="+off)
 	if !o.Headed {

@@ -152,8 +152,8 @@ func (t *target) setUpDocuments() {
 	t.main.target = t
 	t.Send("Page.enable", nil)
 	t.Send("Inspector.enable", nil)
+	t.Send("Page.addScriptToEvaluateOnNewDocument", args{"source": t.browsing.compileHint() + page.Script(!t.browsing.options.Stock), "runImmediately": true})
 	t.startCoverage()
-	t.Send("Page.addScriptToEvaluateOnNewDocument", args{"source": page.Script(!t.browsing.options.Stock), "runImmediately": true})
 	t.Send("Page.setInterceptFileChooserDialog", args{"enabled": !t.browsing.options.Headed})
 }
 

@@ -21,11 +21,16 @@ function awaited(command) {
   };
 }
 
+/** The texts of the scripts that stand in the document and may run. */
+function inlineScripts() {
+  return [...document.scripts].filter((script) => !script.src && !script.type.includes("json")).map((script) => script.text);
+}
+
 Object.defineProperty(window, "__rummage", {
   value: Object.freeze({
     settle, frameElement,
     aim: direct(aim), edit: direct(edit), findOption: direct(findOption), throughFrame: direct(throughFrame), scrollToEnd: direct(scrollToEnd),
     textsInView: direct(textsInView), showControl: direct(showControl), inspectControl: direct(inspectControl), wholePage: direct(wholePage),
-    saveStorage: awaited(saveStorage), restoreStorage: awaited(restoreStorage),
+    saveStorage: awaited(saveStorage), restoreStorage: awaited(restoreStorage), inlineScripts: direct(inlineScripts),
   }),
 });
