@@ -30,32 +30,47 @@ func init() {
 	register(suite{name: "model", about: "the length of a covering tour, and the cost of choosing and folding", seeds: 5, run: modelSuite})
 }
 
-// growthSuite explores all apps at once: it counts states, and takes no times.
+// growthSuite counts states and takes no times, so the two small fixtures run beside the first real app.
 func growthSuite(ctx context.Context, b *bench) error {
-	apps, truths := slices.Clone(b.apps), map[string]int{}
+	var rounds [][]subject.Subject
+	for _, app := range b.apps {
+		rounds = append(rounds, []subject.Subject{app})
+	}
+	truths := map[string]int{}
 	for _, app := range dynamic.Apps {
-		apps, truths[app.Name] = append(apps, subject.FromHandler(app.Name, app.New)), app.Screens
+		rounds[0], truths[app.Name] = append(rounds[0], subject.FromHandler(app.Name, app.New)), app.Screens
 	}
-	rows, errs := make([][]any, len(apps)), make([]error, len(apps))
-	copies := make([]*subject.Copy, len(apps))
-	for i, app := range apps {
-		var err error
-		if copies[i], err = app.Start(ctx); err != nil {
-			return err
-		}
-		defer copies[i].Close()
+	var rows [][]any
+	var errs []error
+	for _, apps := range rounds {
+		found, err := b.growAll(ctx, apps, truths)
+		rows, errs = append(rows, found...), append(errs, err)
 	}
-	var group sync.WaitGroup
-	for i, app := range apps {
-		group.Go(func() { rows[i], errs[i] = b.grow(ctx, app.Name, copies[i], truths[app.Name]) })
-	}
-	group.Wait()
 	t := newTable("States after each fifth of the run, with four workers", "app", "1/5", "2/5", "3/5", "4/5", "5/5", "actions", "true screens", "found", "ratio", "merged")
 	for _, row := range rows {
 		t.row(row...)
 	}
 	t.print()
 	return errors.Join(errs...)
+}
+
+// growAll explores apps at once, and returns a row for each.
+func (b *bench) growAll(ctx context.Context, apps []subject.Subject, truths map[string]int) ([][]any, error) {
+	copies := make([]*subject.Copy, len(apps))
+	for i, app := range apps {
+		var err error
+		if copies[i], err = app.Start(ctx); err != nil {
+			return nil, err
+		}
+		defer copies[i].Close()
+	}
+	rows, errs := make([][]any, len(apps)), make([]error, len(apps))
+	var group sync.WaitGroup
+	for i, app := range apps {
+		group.Go(func() { rows[i], errs[i] = b.grow(ctx, app.Name, copies[i], truths[app.Name]) })
+	}
+	group.Wait()
+	return rows, errors.Join(errs...)
 }
 
 // grow explores one copy of an app in five parts, each resuming the one before.

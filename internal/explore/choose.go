@@ -210,8 +210,7 @@ func (w *worker) menu(p model.Place, offers []offer.Offer) menu {
 		}
 	}
 	for i := range m.offered {
-		_, tries := w.experience.leastTried(w.here.Observation, m.byClass[m.offered[i].Class], nil)
-		m.offered[i].Fresh = tries == 0
+		m.offered[i].Fresh = w.experience.fresh(w.here.Observation, m.byClass[m.offered[i].Class])
 	}
 	return m
 }
@@ -265,6 +264,5 @@ func (w *worker) instance(p model.Place, offers []offer.Offer, choice extend.Cho
 			}
 		}
 	}
-	o, _ := w.experience.leastTried(w.here.Observation, offers, w.rng)
-	return o
+	return w.experience.leastTried(w.here.Observation, offers, p.Graph.Class(choice.Class).Destructive, w.rng)
 }

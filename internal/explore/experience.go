@@ -2,6 +2,7 @@ package explore
 
 import (
 	"hash/maphash"
+	"math"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/input"
 	"github.com/rummage-test/rummage/internal/model"
 	"github.com/rummage-test/rummage/internal/offer"
 	"github.com/rummage-test/rummage/ui"
@@ -100,24 +102,38 @@ func (m *experience) triesLocked(obs *ui.Observation, o offer.Offer) int {
 	return 1 + tries
 }
 
-// leastTried returns the offer whose widget has had the fewest tries, and their
-// number. It breaks ties at random if it has an rng.
-func (m *experience) leastTried(obs *ui.Observation, offers []offer.Offer, rng *rand.Rand) (least offer.Offer, fewest int) {
+// fresh reports whether one of the offers goes to a widget that was never tried.
+func (m *experience) fresh(obs *ui.Observation, offers []offer.Offer) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	ties := 0
+	return slices.ContainsFunc(offers, func(o offer.Offer) bool { return m.triesLocked(obs, o) == 0 })
+}
+
+// leastTried returns the offer whose widget has had the fewest tries. Of two with as
+// many, the app's own data comes before what a run has made, as it is richer, unless the
+// offers are destructive. Other ties are broken at random.
+func (m *experience) leastTried(obs *ui.Observation, offers []offer.Offer, destructive bool, rng *rand.Rand) (least offer.Offer) {
+	if len(offers) == 1 || offers[0].Widget == offer.NoWidget {
+		return offers[0]
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	lowest, ties := math.MaxInt, 0
 	for _, o := range offers {
-		tries := m.triesLocked(obs, o)
-		if ties == 0 || tries < fewest {
-			least, fewest, ties = o, tries, 0
+		rank := 2 * m.triesLocked(obs, o)
+		if made := input.Invented(model.Instance(&obs.Widgets[o.Widget].Locator)) != nil; made != destructive {
+			rank++
 		}
-		if tries == fewest {
-			if ties++; rng != nil && rng.IntN(ties) == 0 {
+		if rank < lowest {
+			lowest, ties = rank, 0
+		}
+		if rank == lowest {
+			if ties++; rng.IntN(ties) == 0 {
 				least = o
 			}
 		}
 	}
-	return least, fewest
+	return least
 }
 
 // newAnswers counts the ways in which the app's server has answered for the first time.
@@ -173,13 +189,20 @@ func stallOf(obs *ui.Observation, o offer.Offer) stall {
 	return stall{obs.Widgets[o.Widget].Field, obs.Widgets[o.Widget].Label, o.Variant}
 }
 
-// noteStall remembers a form whose answer the driver gave up waiting for.
-func (m *experience) noteStall(obs *ui.Observation, o offer.Offer, after ui.Outcome) {
-	unanswered := func(e ui.Event) bool { return e.Kind == ui.Response && e.Exchange != nil && e.Exchange.Status == 0 }
-	if o.Verb == ui.Submit && after.Busy && slices.ContainsFunc(after.Events, unanswered) {
+// send notes that an offer is being taken, and returns what to call with its outcome.
+// Until then faulty input counts as a stall, so that one hang costs one worker.
+func (m *experience) send(obs *ui.Observation, o offer.Offer) (answered func(ui.Outcome)) {
+	if o.Verb != ui.Submit {
+		return func(ui.Outcome) {}
+	}
+	note := func(stalls bool) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.stalls[stallOf(obs, o)] = true
+		m.stalls[stallOf(obs, o)] = stalls
+	}
+	note(!strings.HasPrefix(o.Variant, input.Valid))
+	return func(after ui.Outcome) {
+		note(slices.ContainsFunc(after.Events, func(e ui.Event) bool { return e.Exchange != nil && e.Exchange.Failure == ui.TimedOut }))
 	}
 }
 

@@ -3,6 +3,7 @@ package explore
 import (
 	"context"
 	"errors"
+	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -278,8 +279,15 @@ func TestInputThatStallsTheServerIsNotSentAgain(t *testing.T) {
 	}
 	empty, valid := offer.Offer{Verb: ui.Submit, Variant: "empty"}, offer.Offer{Verb: ui.Submit, Variant: "valid"}
 	known := newExperience()
-	known.noteStall(form("/a"), valid, ui.Outcome{Busy: true})
-	known.noteStall(form("/a"), empty, ui.Outcome{Busy: true, Events: []ui.Event{{Kind: ui.Response, Exchange: &ui.Exchange{Method: "POST"}}}})
+	answered := known.send(form("/a"), empty)
+	if !known.stalled(form("/b"), empty) {
+		t.Error("input that is on its way may be sent again")
+	}
+	if answered(ui.Outcome{}); known.stalled(form("/b"), empty) {
+		t.Error("input that was answered may not be sent again")
+	}
+	known.send(form("/a"), valid)(ui.Outcome{Busy: true})
+	known.send(form("/a"), empty)(ui.Outcome{Events: []ui.Event{{Kind: ui.Freeze, Exchange: &ui.Exchange{Method: "POST", Failure: ui.TimedOut}}}})
 	if !known.stalled(form("/b"), empty) || known.stalled(form("/b"), valid) {
 		t.Errorf("stalls: %v", known.stalls)
 	}
@@ -287,6 +295,24 @@ func TestInputThatStallsTheServerIsNotSentAgain(t *testing.T) {
 
 func click(label string) ui.Action {
 	return ui.Action{Verb: ui.Click, Target: &ui.Target{Locator: ui.Locator{Role: "button", Label: label}}}
+}
+
+func TestWhichLinkOfAListIsFollowed(t *testing.T) {
+	obs := &ui.Observation{Location: "/"}
+	var offers []offer.Offer
+	for i, link := range []string{"/pages?id=home&do=edit", "/pages?id=heron688", "/pages?id=help"} {
+		obs.Widgets = append(obs.Widgets, ui.Widget{Locator: ui.Locator{Role: "link", Link: link}})
+		offers = append(offers, offer.Offer{Widget: i, Verb: ui.Click})
+	}
+	known, rng := newExperience(), rand.New(rand.NewPCG(1, 1))
+	known.visit("/pages?id=home")
+	known.visit("/pages?id=news&do=edit#top")
+	if known.fresh(obs, offers[:1]) || !known.fresh(obs, offers) {
+		t.Error("only a link with a part that nobody has been to is fresh")
+	}
+	if read, deleted := known.leastTried(obs, offers, false, rng), known.leastTried(obs, offers, true, rng); read.Widget != 2 || deleted.Widget != 1 {
+		t.Errorf("reads link %d and deletes link %d, want the app's own page and then the run's", read.Widget, deleted.Widget)
+	}
 }
 
 func TestOutages(t *testing.T) {

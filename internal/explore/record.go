@@ -39,7 +39,6 @@ func (w *worker) record(ctx context.Context, m move, outcome ui.Outcome, missed 
 		step.From, w.start = "", w.here.hash
 	} else {
 		w.experience.try(before.Observation, m.offer)
-		w.experience.noteStall(before.Observation, m.offer, outcome)
 	}
 	step.Action = encode(m.action)
 	news := w.appraise(m, step)

@@ -104,7 +104,9 @@ func (w *worker) perform(ctx context.Context, m move) error {
 	// The wait for a screenshot is no part of the action's cost.
 	driver := w.driver.ready()
 	began := time.Now()
+	answered := w.experience.send(w.here.Observation, m.offer)
 	outcome, err := driver.Do(ctx, m.action)
+	answered(outcome)
 	if counts && err != nil {
 		w.budget.Add(-1)
 	}

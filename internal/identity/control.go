@@ -2,6 +2,7 @@ package identity
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/rummage-test/rummage/ui"
@@ -40,6 +41,8 @@ var (
 	menuRoles  = set("tab menuitem menuitemcheckbox menuitemradio radio")
 	// passingScopes hold toasts.
 	passingScopes = set("status log marquee timer tooltip")
+	// passingWords are in the style classes of toasts and tips that say nothing of their role.
+	passingWords = set("tooltip tippy popover toast snackbar notification")
 	// labelledRoles share a field name with their twins.
 	labelledRoles = set("button radio checkbox")
 )
@@ -50,7 +53,7 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 	c := Control{
 		Scope: scope, Role: w.Role, Field: w.Input != nil,
 		Slot:   kind + " " + w.Role + " " + w.Path + "." + classes,
-		Hidden: passingScopes[kind] || w.Obstacle == ui.Outside || obs.Layer != "" && w.Obstacle == ui.Covered,
+		Hidden: passes(w, kind) || w.Obstacle == ui.Outside || obs.Layer != "" && w.Obstacle == ui.Covered,
 	}
 	link := linkTemplate(w.Link, obs.Location)
 	_, fragment, _ := strings.Cut(w.Link, "#")
@@ -75,6 +78,12 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 		c.Name = plainName(w, classes)
 	}
 	return c
+}
+
+// passes reports whether a widget is a toast or a tip, or in one. Many close on a click, which makes them controls.
+func passes(w *ui.Widget, scopeKind string) bool {
+	return passingScopes[scopeKind] ||
+		w.Role == "generic" && slices.ContainsFunc(words(strings.ToLower(w.Class)), func(word string) bool { return passingWords[word] })
 }
 
 // stableField rejects the names that component libraries generate for radio groups.

@@ -131,6 +131,7 @@ func TestScreens(t *testing.T) {
 		"tab":              {tabs("A"), tabs("B"), false},
 		"error":            {form(false), form(true), false},
 		"status":           {page("/"), &ui.Observation{Location: "/", Status: 404}, false},
+		"tip":              {page("/"), page("/", with(button("Zoom in"), func(w *ui.Widget) { w.Role, w.Class = "generic", "ui-popover small" })), true},
 		"toast":            {page("/"), page("/", with(button("Undo"), func(w *ui.Widget) { w.Scope = "status" })), true},
 	} {
 		if same := stateOf(Settings{}, c.a) == stateOf(Settings{}, c.b); same != c.same {

@@ -250,6 +250,35 @@ func TestPrefilledValues(t *testing.T) {
 	}
 }
 
+func TestADocumentIsAddedTo(t *testing.T) {
+	obs := page(box("Text", ui.Input{Type: "textarea"}))
+	for content, appends := range map[string]bool{"": false, "Welcome to the wiki": true} {
+		obs.Widgets[0].Value = content
+		if actions, _ := NewFiller(Values{}).Fill(obs, 1, Valid, seeded(1)); len(actions) != 1 || actions[0].Append != appends {
+			t.Errorf("with content %q: %+v", content, actions)
+		}
+	}
+	for seed := range 50 {
+		if text := paragraphs(seeded(seed)); strings.Contains(text, "%!") {
+			t.Fatalf("a shape is wrong: %s", text)
+		}
+	}
+}
+
+func TestEachFormatIsAVariantAndAPhotoComesFirst(t *testing.T) {
+	w := control("file", "Attachment", "")
+	w.Input = &ui.Input{Type: "file"}
+	var got []string
+	for _, variant := range Variants(page(w), 1) {
+		if actions, wrong := NewFiller(Values{}).Fill(page(w), 1, variant, seeded(1)); !wrong {
+			got = append(got, path.Ext(actions[0].File.Name))
+		}
+	}
+	if want := ".jpg .jpg .pdf .png .txt .csv"; strings.Join(got, " ") != want {
+		t.Errorf("uploads %v, want %s", got, want)
+	}
+}
+
 func TestALoginFormNeverGetsItsPrefilledName(t *testing.T) {
 	obs := page(box("User", ui.Input{}), box("Password", ui.Input{Type: "password"}))
 	obs.Widgets[0].Value = "admin"

@@ -132,8 +132,8 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 	if c.Link {
 		c.Destination = g.kin.destination(g.rules, on.Link)
 	}
-	// The options of a scripted select, or the branches of a tree, are choices rather than records.
-	if on.Role == "option" || on.Role == "treeitem" {
+	// The options of a scripted select, the branches of a tree and the links in a text are choices rather than records.
+	if on.Role == "option" || on.Role == "treeitem" || c.Link && !on.Row {
 		c.least = offer.MaxOptions
 	}
 	return g.addClass(c)

@@ -77,7 +77,7 @@ func (p Place) Novelty() (newState bool, newControls int) {
 	}
 	counted := int32(offer.NoWidget)
 	for i, o := range v.offers {
-		if o.control > counted && o.filtered == "" && p.model.graph.classes[v.classes[i]].unheardOf() {
+		if o.control > counted && o.filtered == "" && !v.reading.Controls[o.control].Hidden && p.model.graph.classes[v.classes[i]].unheardOf() {
 			counted = o.control
 			newControls++
 		}

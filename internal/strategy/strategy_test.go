@@ -210,6 +210,32 @@ func TestFrontierTriesClassesFirstAndDeletesLast(t *testing.T) {
 	}
 }
 
+// A list that can be sorted, filtered and laid out in four ways each has 64 links to itself.
+func TestFrontierLeavesMixesOfKnownLinksForLater(t *testing.T) {
+	const articles = 4
+	site := &memory.App{Screens: []memory.Screen{{Location: "/"}, {Location: "/list"}}}
+	home := memory.Button{Label: "home", Link: "/", To: []int{0}}
+	site.Screens[0].Buttons = buttons(memory.Button{Label: "list", Link: "/list", To: []int{1}})
+	site.Screens[1].Buttons = buttons(home)
+	for i := range 64 {
+		link := "/list?sort=" + memory.Word(i%4) + "&show=" + memory.Word(i/4%4) + "&look=" + memory.Word(i/16)
+		site.Screens[1].Buttons = append(site.Screens[1].Buttons, memory.Button{Label: "mix", Link: link})
+	}
+	for i := range articles {
+		link := "/read?id=" + memory.Word(i)
+		site.Screens[0].Buttons = append(site.Screens[0].Buttons, memory.Button{Label: "read " + memory.Word(i), Link: link, To: []int{2 + i}})
+		site.Screens = append(site.Screens, memory.Screen{Location: link, Buttons: buttons(home)})
+	}
+	for seed := range uint64(5) {
+		w := run(t, "frontier", strategy.Settings{}, site, explore.Config{Seed: seed, Actions: 24})
+		for i := range articles {
+			if w.count("read "+memory.Word(i)) == 0 {
+				t.Fatalf("seed %d never read article %d: %v", seed, i, w.pressed)
+			}
+		}
+	}
+}
+
 func TestSettings(t *testing.T) {
 	if _, err := strategy.New("greedy", strategy.Settings{}); err == nil || !strings.Contains(err.Error(), "choose from frontier") {
 		t.Errorf("an unknown name gives %v", err)

@@ -92,11 +92,11 @@ func novelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
 	switch {
 	case c.Verb == ui.Submit && !strings.HasPrefix(c.Variant, input.Valid):
 		return (c.Gain/2 + 0.002) / tries / float32(1+a.Tries)
-	case fresh && c.Tries < int(a.Least):
-		return expected(c)
 	case c.Link && (fresh || a.Variety > 1 && a.Unvisited()):
 		// Pages of text always have new words, so even those that gain wear out.
 		return (c.Gain + 0.5) / (tries + 0.5) / (1 + tries/recordsOfAKind)
+	case fresh && c.Tries < int(a.Least):
+		return expected(c)
 	case fresh || a.Variety > 1 && a.Unvisited():
 		return (c.Gain + expected(c)/2) / (tries + 0.5)
 	case c.Writes > 0 && c.Tries < repeatedWrites && !c.Link && (c.Verb != ui.Submit || c.Variant == input.Valid):

@@ -45,6 +45,8 @@ type Button struct {
 	// Says is the text that a press shows, in which "{Label}" stands for a field's value.
 	Says     string
 	Disabled bool
+	// Link makes it a link with that address.
+	Link string
 }
 
 // A Driver is one visitor of an App.
@@ -164,6 +166,9 @@ func (d *Driver) outcome() ui.Outcome {
 		w := ui.Widget{Locator: ui.Locator{Role: "button", Label: b.Label}, Verbs: clickOnly}
 		if b.Disabled {
 			w.Obstacle = ui.Disabled
+		}
+		if b.Link != "" {
+			w.Role, w.Link = "link", b.Link
 		}
 		widgets = append(widgets, w)
 	}
