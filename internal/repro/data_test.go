@@ -115,3 +115,14 @@ func TestAPageWithAnothersData(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestOnlyAnAnswerRefutesAHang(t *testing.T) {
+	for table, tries := range map[string]int{"books": 1, "gone": 0} {
+		lab, app := catalogueLab()
+		j := job{lab: lab}
+		j.Oracle, j.Trace = oracle.Hang, traceTo("hang", []finding.Step{opening("/rows?table=" + table), app.walk(t, "Rows", "Insert")[1]})
+		if must(t, j.find(t.Context(), nil, nil)); j.Tries != tries || j.Hits != 0 || j.stage() != done {
+			t.Errorf("%s: %+v", table, j.Verdict)
+		}
+	}
+}

@@ -164,15 +164,27 @@ func (j *job) tryAtOnce(ctx context.Context, way []finding.Step) (*Result, error
 // findHang confirms a request that got no answer. Each replay that shows it waits
 // it out and may tie up the server, so there is only one, and no shrinking.
 func (j *job) findHang(ctx context.Context, candidates [][]finding.Step) error {
-	for _, way := range candidates[:min(len(candidates), confirmTries)] {
+	answered := false
+	for _, way := range candidates[:min(len(candidates), maxHangWays)] {
 		result, err := j.tryAtOnce(ctx, way)
 		if j.Settled = err == nil && result.Hit; j.Settled || err != nil {
 			return err
 		}
+		if answered = answered || result.Diverged == nil; result.Diverged != nil {
+			j.Why = result.Diverged.String()
+		}
 	}
-	j.Verdict = finding.Verdict{Tries: 1, Settled: true, Why: "no replay showed the fault"}
+	if answered {
+		j.Verdict = finding.Verdict{Tries: 1, Settled: true, Why: "the request was answered"}
+	} else {
+		// By the run's end its data may be gone, which does not show that there was no hang.
+		j.failures = maxFailures
+	}
 	return nil
 }
+
+// A way that misses takes about a second, and the run ends soon after the one that hits.
+const maxHangWays = 5
 
 // shrinkFrom begins shrinking anew from a replay that showed the fault.
 func (j *job) shrinkFrom(result *Result, realTime bool) {
