@@ -37,8 +37,8 @@ func newExperience() *experience {
 }
 
 type answer struct {
-	method, route string
-	status        int
+	method, route, thrown string
+	status                int
 }
 
 var instanceSeed = maphash.MakeSeed()
@@ -136,21 +136,29 @@ func (m *experience) leastTried(obs *ui.Observation, offers []offer.Offer, destr
 	return least
 }
 
-// newAnswers counts the ways in which the app's server has answered for the first time.
+// newAnswers counts the ways in which the app has answered for the first time: its
+// server's responses, and what its client threw.
 func (m *experience) newAnswers(events []ui.Event) (n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for i := range events {
-		x := events[i].Exchange
-		if events[i].Kind != ui.Response || x == nil || events[i].Foreign || x.Resource != "document" && x.Resource != "api" {
-			continue
-		}
-		if a := (answer{x.Method, identity.Route(x.URL), x.Status}); !m.answers[a] {
+		if a, counts := answerOf(&events[i]); counts && !m.answers[a] {
 			m.answers[a] = true
 			n++
 		}
 	}
 	return n
+}
+
+func answerOf(e *ui.Event) (a answer, counts bool) {
+	switch x := e.Exchange; {
+	case e.Foreign:
+	case e.Kind == ui.Exception, e.Kind == ui.Rejection:
+		return answer{thrown: identity.Mask(e.Message)}, true
+	case e.Kind == ui.Response && x != nil && (x.Resource == "document" || x.Resource == "api"):
+		return answer{method: x.Method, route: identity.Route(x.URL), status: x.Status}, true
+	}
+	return a, false
 }
 
 // maxWords bounds the memory that an app with endless text can take, at about 10 MB.

@@ -36,6 +36,8 @@ const (
 	repeatedWrites = 6
 	// unseenWork is added for a first request of its sort: a server does more than its answer shows.
 	unseenWork = 0.15
+	// faultChance is added for unusual input, which finds faults more often than it shows anything new.
+	faultChance = 0.06
 	// mixFactor is what is left of a link whose parts have all been followed in other links.
 	mixFactor = 0.1
 	// recordsOfAKind is how many pages of one link halve the worth of the next.
@@ -63,6 +65,9 @@ func (w *worth) note(t *extend.Turn) {
 func (w *worth) here(a *extend.Action, c *extend.Class, fresh bool) float32 {
 	value := w.of(a, c, fresh)
 	if w.flowing && a.Tries == 0 && c.Verb == ui.Submit && c.Variant == input.Valid && c.Tries < repeatedWrites {
+		if c.Tries == 0 {
+			value = max(value, caution(c))
+		}
 		value *= flowFactor
 	}
 	if c.Link && w.followed[a.Class] < w.changes {
@@ -121,6 +126,8 @@ func firstNovelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
 		return expected(c) * mixFactor
 	case c.Verb == ui.Submit && c.Variant == input.Valid:
 		return expected(c) + unseenWork
+	case c.Verb == ui.Submit, c.Variant == offer.Wrong:
+		return expected(c) + faultChance
 	}
 	return expected(c)
 }
