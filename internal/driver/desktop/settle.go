@@ -97,7 +97,7 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 			d.threads.ignoreBusy()
 			return nil
 		case busy && d.animation.running():
-			if now.Sub(lastActive) > max(quiet, stockQuiet) {
+			if now.Sub(lastActive) > max(quiet, frameQuiet) {
 				return nil
 			}
 		case busy:
@@ -203,16 +203,28 @@ func (d *Driver) look(ctx context.Context) error {
 // dialog does not change the window under it, which is drawn again when the dialog goes.
 func (d *Driver) staleness() (atspi.Staleness, error) {
 	if !d.view.Swing() {
-		return func(_, _ image.Rectangle) bool { return true }, nil
+		return func(_, area image.Rectangle) image.Rectangle { return area }, nil
 	}
 	windows, err := d.display.Windows()
-	painted := d.painted
-	return func(window, area image.Rectangle) bool {
+	return func(window, area image.Rectangle) (stale image.Rectangle) {
 		// Only a window that is recognised is known to lie under others.
-		above := windows[:max(0, slices.IndexFunc(windows, func(w x11.Window) bool { return w.Bounds == window }))]
-		return slices.ContainsFunc(painted, func(p image.Rectangle) bool {
-			part := p.Intersect(area)
-			return !part.Empty() && !slices.ContainsFunc(above, func(w x11.Window) bool { return part.In(w.Bounds) })
-		})
+		at := slices.IndexFunc(windows, func(w x11.Window) bool { return w.Bounds == window })
+		above := windows[:max(0, at)]
+		for _, painted := range d.painted {
+			if part := painted.Intersect(area); !slices.ContainsFunc(above, func(w x11.Window) bool { return part.In(w.Bounds) }) {
+				stale = stale.Union(part)
+			}
+		}
+		switch {
+		case stale.Empty():
+			return stale
+		case at < 0 || !area.In(d.display.Bounds):
+			return area
+		}
+		// The drawing may go on where it cannot be seen.
+		for _, w := range above {
+			stale = stale.Union(w.Bounds.Intersect(area))
+		}
+		return stale
 	}, err
 }

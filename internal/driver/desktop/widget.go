@@ -49,17 +49,10 @@ func roleOf(n *atspi.Node) string {
 		return "treeitem"
 	case n.Is(atspi.Text, atspi.Entry) && !n.Has(atspi.Editable):
 		return ""
+	case n.Surface:
+		return "generic"
 	}
 	return roleNames[n.Role]
-}
-
-// isSurface recognises a picture, or a component that draws itself, for which Swing
-// has no role: it is large, and nothing is in it.
-func isSurface(n *atspi.Node) bool {
-	// Icons and spacers are smaller than this along one side, in pixels.
-	const minSide = 100
-	prose := plain(n.Name) != n.Name
-	return n.Is(atspi.Panel, atspi.Label, atspi.Unknown) && n.Leaf && !prose && min(n.Bounds.Dx(), n.Bounds.Dy()) >= minSide
 }
 
 // isSwingHeader recognises the labels in the second viewport of a table's scroll pane.
@@ -74,9 +67,6 @@ func isSwingHeader(n *atspi.Node) bool {
 
 func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	role := roleOf(n)
-	if role == "" && d.swing && isSurface(n) {
-		role = "generic"
-	}
 	// Inner frames further back behave as the first few do.
 	const maxInnerFrames = 3
 	if role == "" || role == "region" && n.Index >= maxInnerFrames || n.Bounds.Empty() && scroller(n) == nil {

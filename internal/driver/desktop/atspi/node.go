@@ -124,8 +124,8 @@ type Node struct {
 	Count    int
 	Children []*Node
 	Parent   *Node
-	// Leaf is set if the node has no children, be they hidden ones.
-	Leaf bool
+	// Surface marks a picture, or a component that draws itself, for which Swing has no role.
+	Surface bool
 	// Index is the node's place among all of its parent's children.
 	Index int
 

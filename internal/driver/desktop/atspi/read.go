@@ -3,7 +3,6 @@ package atspi
 import (
 	"context"
 	"errors"
-	"image"
 	"slices"
 	"strconv"
 	"sync"
@@ -23,9 +22,6 @@ const (
 	// maxText is the start of a field, in characters.
 	maxText = 400
 )
-
-// A Staleness reports whether an area of the window with the given bounds may have changed.
-type Staleness func(window, area image.Rectangle) bool
 
 // A reading is one pass over a tree.
 type reading struct {
@@ -63,7 +59,7 @@ func (r *reading) ok(err error) bool {
 	return err == nil
 }
 
-// children returns the paths of at most limit children.
+// children returns the paths of at most limit children. That of one which cannot be read is empty.
 func (r *reading) children(n *Node, limit int) []dbus.ObjectPath {
 	var refs []reference
 	if n.Count <= limit {
@@ -74,7 +70,10 @@ func (r *reading) children(n *Node, limit int) []dbus.ObjectPath {
 	}
 	paths := make([]dbus.ObjectPath, min(len(refs), limit))
 	for i := range paths {
-		paths[i] = refs[i].Path
+		// An embedded process, such as a web view's, numbers its objects on its own.
+		if refs[i].Name == r.app.name {
+			paths[i] = refs[i].Path
+		}
 	}
 	return paths
 }
@@ -110,7 +109,7 @@ func (r *reading) readChildren(n, earlier *Node, depth int) {
 		r.count(n)
 	}
 	paths := r.children(n, limit)
-	n.Children, n.Leaf = make([]*Node, len(paths)), len(paths) == 0
+	n.Children, n.Surface = make([]*Node, len(paths)), len(paths) == 0 && n.Is(Panel, Unknown) && r.large(n)
 	each(len(paths), func(i int) {
 		child := &Node{path: paths[i], Parent: n, Index: i}
 		var before *Node
@@ -119,31 +118,17 @@ func (r *reading) readChildren(n, earlier *Node, depth int) {
 				before = earlier.Children[at]
 			}
 		}
-		if before != nil && depth > 0 && r.unchanged(before) {
+		switch known := before != nil && depth > 0; {
+		case known && r.unchanged(before):
 			before.Parent, before.Index, n.Children[i] = n, i, before
-		} else if child.path.IsValid() && r.read(child, before, depth+1) {
+		case known && r.stands(before):
+			child.Role, child.State, child.Name, child.Bounds, n.Children[i] = before.Role, before.State, before.Name, before.Bounds, child
+			r.readChildren(child, before, depth+1)
+		case child.path.IsValid() && r.read(child, before, depth+1):
 			n.Children[i] = child
 		}
 	})
 	n.Children = slices.DeleteFunc(n.Children, func(child *Node) bool { return child == nil })
-}
-
-// unchanged reports whether nothing was drawn where a node or any node below it
-// is. Those of an open menu lie outside the menu's own bounds.
-func (r *reading) unchanged(n *Node) bool {
-	if n.Bounds.Empty() {
-		return false
-	}
-	window := n
-	for window.Parent.Parent != nil {
-		window = window.Parent
-	}
-	for node := range n.All() {
-		if r.stale(window.Bounds, node.Bounds) {
-			return false
-		}
-	}
-	return true
 }
 
 // read fills in a node, and reports whether it shows.
@@ -167,7 +152,7 @@ func (r *reading) read(n, before *Node, depth int) bool {
 	}
 	r.readNames(n)
 	r.readContent(n, before)
-	if n.Leaf = n.Is(Label); n.opens(r.app.Swing()) && !r.floats(n) {
+	if n.opens(r.app.Swing()) && !r.floats(n) {
 		r.readChildren(n, before, depth)
 	}
 	return true
@@ -224,6 +209,9 @@ func (r *reading) readContent(n, before *Node) {
 		if r.ok(r.app.get(r.ctx, n.path, "Value", "CurrentValue", &value)) {
 			n.Text = strconv.FormatFloat(value, 'g', 6, 64)
 		}
+	case Label:
+		var faces []string
+		n.Surface = r.large(n) && r.ok(r.app.call(r.ctx, n.path, "Accessible.GetInterfaces", &faces)) && slices.Contains(faces, prefix+"Image")
 	case ComboBox:
 		r.readOptions(n)
 	case Table, TreeTable, Tree:
@@ -284,7 +272,7 @@ func (r *reading) readOptions(combo *Node) {
 func (r *reading) inner(n *Node) *Node {
 	for _, path := range r.children(n, maxItems) {
 		child := &Node{path: path}
-		if r.ok(r.app.call(r.ctx, path, "Accessible.GetRole", (*uint32)(&child.Role))) && child.Is(List, Menu, PopupMenu, ScrollPane, Viewport) {
+		if path.IsValid() && r.ok(r.app.call(r.ctx, path, "Accessible.GetRole", (*uint32)(&child.Role))) && child.Is(List, Menu, PopupMenu, ScrollPane, Viewport) {
 			return child
 		}
 	}

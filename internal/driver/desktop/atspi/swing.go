@@ -41,6 +41,12 @@ func (a *App) place(ctx context.Context, n *Node) (image.Rectangle, error) {
 	return bounds.Add(origin), err
 }
 
+// large reports whether a node of Swing is larger than an icon or a spacer.
+func (r *reading) large(n *Node) bool {
+	const minSide = 100
+	return r.app.Swing() && min(n.Bounds.Dx(), n.Bounds.Dy()) >= minSide
+}
+
 // floats reports whether Swing shows the node's children in a pop-up, which is
 // read where it lies. They are then not read a second time here.
 func (r *reading) floats(n *Node) bool {
