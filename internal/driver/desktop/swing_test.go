@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/rummage-test/rummage/internal/coverage/jacoco"
 	"github.com/rummage-test/rummage/internal/driver/desktop"
 	"github.com/rummage-test/rummage/internal/driver/desktop/desktoptest"
@@ -180,6 +182,15 @@ func TestSwingSet2WithCoverage(t *testing.T) {
 	if got := u.widget("Mouth").Value; got != "Scott" || fresh() == 0 {
 		t.Errorf("the mouth is %q, or choosing it ran no new code", got)
 	}
+	u.part("reading only what was drawn gives the whole", func() {
+		for _, label := range []string{"JTabbedPane demo", "Ewan", "JOptionPane Demo", "Show Component Dialog", "Yes", "OK", "JTree demo", "Rock"} {
+			partial := u.click(label).Observation
+			u.driver.Forget()
+			if diff := cmp.Diff(u.perform(ui.Action{Verb: ui.Observe}).Observation, partial); diff != "" {
+				u.Errorf("after %s: %s", label, diff)
+			}
+		}
+	})
 	u.click("File", "Exit").heard(ui.Quit, "")
 	fresh() // The dump that the app sent as it quit.
 	if counts, err := meter.Counts(); err != nil || counts.Branches.Total != 618 || counts.Branches.Covered < 113 {
