@@ -3,6 +3,7 @@ package repro
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -125,4 +126,8 @@ func TestOnlyAnAnswerRefutesAHang(t *testing.T) {
 			t.Errorf("%s: %+v", table, j.Verdict)
 		}
 	}
+}
+
+func (*catalogue) Screenshot(context.Context, *ui.Target) (ui.Picture, error) {
+	return nil, errors.ErrUnsupported
 }

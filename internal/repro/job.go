@@ -9,6 +9,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/oracle"
+	"github.com/rummage-test/rummage/ui"
 )
 
 // Three tries miss a fault that shows every second time once in eight runs.
@@ -20,7 +21,7 @@ type stage int
 const (
 	confirming stage = iota
 	shrinking
-	// repeating brings a trace to confirmTries replays, and takes its pictures.
+	// repeating brings a trace to confirmTries replays, and takes its pictures if it has none.
 	repeating
 	// retrying follows later sightings of a fault that did not reproduce.
 	retrying
@@ -37,7 +38,7 @@ type job struct {
 	shrinker  *shrinker
 	// data is what the run had made by the time of the latest piece of work.
 	data     *madeData
-	pictures [][]byte
+	pictures []ui.Picture
 	// realTime is set if no trial on the tuned driver has shown the fault.
 	realTime bool
 	// mayBeLate is set if the step at which the fault showed may not be its cause.
@@ -153,7 +154,7 @@ func (j *job) search(ctx context.Context, s *shrinker, ways [][]finding.Step, ne
 // on the best way, and then this one replay confirms them.
 func (j *job) tryAtOnce(ctx context.Context, way []finding.Step) (*Result, error) {
 	j.lab.distrust()
-	result, err := j.lab.stock(ctx, j.data.trace(j.Trace, way), manner{})
+	result, err := j.lab.stock(ctx, j.data.trace(j.Trace, way), manner{pictures: len(way) <= shortWay})
 	if err == nil && result.Hit {
 		j.Verdict = finding.Verdict{Hits: 1, Tries: 1}
 		j.accept(result)
@@ -231,6 +232,7 @@ func (j *job) adopt(ctx context.Context, steps []finding.Step, shownInTrial bool
 // accept makes a stock replay that showed the fault the finding's trace.
 func (j *job) accept(result *Result) {
 	j.confirmed, j.Evidence = result, result.Evidence
+	j.pictures = append([]ui.Picture{}, result.pictures...) // Even none replace those of the trace before.
 	j.Trace = j.data.trace(j.Trace, result.Steps)
 	j.Trace.Fault.Message, j.Trace.NeedsData = result.Evidence.Message, j.lab.dirty()
 }
@@ -240,7 +242,7 @@ func (j *job) accept(result *Result) {
 func (l *Lab) confirmAny(ctx context.Context, trace *finding.Trace, v *finding.Verdict, promising bool) (result *Result, err error) {
 	l.distrust()
 	for v.Tries < confirmTries && v.Hits == 0 {
-		if result, err = l.confirm(ctx, trace, false); err != nil {
+		if result, err = l.confirm(ctx, trace, trace.Len() <= shortWay); err != nil {
 			return nil, err
 		}
 		if v.Tries++; result.Hit {

@@ -226,7 +226,7 @@ func (c *Confirmer) work(ctx context.Context, j *job) error {
 		j.failures++
 		j.Why = "the replay could not run: " + err.Error()
 	}
-	pictures := j.pictures
+	pictures := finish(j.pictures)
 	j.pictures = nil
 	return c.Collector.Update(ctx, &j.Finding, pictures)
 }

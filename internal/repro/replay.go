@@ -33,7 +33,7 @@ type Result struct {
 	fault extend.Fault
 	// before holds the observation in which each step was taken.
 	before   []*ui.Observation
-	pictures [][]byte
+	pictures []ui.Picture
 	wrote    bool
 }
 
@@ -258,17 +258,6 @@ func (r *replay) blockedWrite() string {
 		}
 	}
 	return ""
-}
-
-func (r *replay) snap(ctx context.Context, outline *ui.Target) {
-	if !r.manner.pictures {
-		return
-	}
-	var picture []byte
-	if !r.ended() {
-		picture, _ = ui.JPEG(r.driver.Screenshot(ctx, outline)) // A finding stands without its picture.
-	}
-	r.Result.pictures = append(r.Result.pictures, picture)
 }
 
 // detour names the first step that led elsewhere than it did when it was recorded.
