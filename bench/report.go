@@ -123,7 +123,7 @@ func (b *bench) largeReport(ctx context.Context) error {
 	for i := range app.Screens {
 		app.Screens[i].Location = "/" + memory.Word(i%routes)
 	}
-	progress, err := record(ctx, dir, "random", explore.Config{Workers: 1, Actions: steps, NewDriver: func(context.Context, int) (ui.Driver, error) {
+	progress, err := record(ctx, dir, "random", explore.Config{Workers: 2, Actions: steps, NewDriver: func(context.Context, int) (ui.Driver, error) {
 		return pictured{memory.New(app), picture}, nil
 	}}, time.Hour)
 	if err != nil {

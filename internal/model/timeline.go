@@ -29,9 +29,13 @@ type Work struct {
 	Actions, Restarts, Misses int
 	// States and Transitions count those that it was the first to find.
 	States, Transitions int
-	Took                time.Duration
+	// Took is the time by the clock from its first step's start to its last one's end, without pauses.
+	Took time.Duration
 	// Activity counts its actions up to each moment, from the one before.
 	Activity []int
+
+	// last is the time of its latest step.
+	last int64
 }
 
 // No step takes this long, in milliseconds, so a longer silence is a pause.
@@ -95,7 +99,13 @@ func elapsedAt(steps []*step) []int64 {
 func (g *graph) credit(w *Work, s *step) {
 	states, transitions := g.live, g.transitions
 	g.fold(s)
-	w.States, w.Transitions, w.Took = w.States+g.live-states, w.Transitions+g.transitions-transitions, w.Took+s.took()
+	w.States, w.Transitions = w.States+g.live-states, w.Transitions+g.transitions-transitions
+	// A step's own cost is a constant in a run that must repeat.
+	took := s.took()
+	if s.At-w.last < pause {
+		took = time.Duration(s.At-w.last) * time.Millisecond
+	}
+	w.Took, w.last = w.Took+took, s.At
 	switch {
 	case s.Missed:
 		w.Misses++

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/model"
 )
 
@@ -123,7 +124,8 @@ func (s *surveyor) placeStates() {
 	distance := func(state *model.State) int { return cmp.Or(len(ways[state.ID]), math.MaxInt) }
 	slices.SortStableFunc(s.states, func(a, b model.State) int { return cmp.Compare(distance(&a), distance(&b)) })
 	for i, state := range s.states {
-		s.index[state.ID] = i
+		// An identity that the user chose has no routes.
+		s.index[state.ID], s.states[i].Route = i, cmp.Or(state.Route, identity.Route(state.Location))
 		p := place{ID: state.ID, Location: state.Location, Visits: state.Visits, Start: state.Starts > 0, Parent: -1}
 		if way := ways[state.ID]; len(way) > 1 {
 			p.Parent, p.Via = s.index[way[len(way)-2].To], finding.Say(way[len(way)-1].Action)

@@ -92,8 +92,13 @@ func order(ctx context.Context, nodes []Node, columns [][]int, gaps Gaps) error 
 			return err
 		}
 	}
+	// Upside down is as good, so the first node is put in the upper half, where readers start.
+	way := 1
+	if 2*heights[0] < slices.Min(heights)+slices.Max(heights) {
+		way = -1
+	}
 	for _, column := range columns {
-		slices.SortStableFunc(column, func(a, b int) int { return cmp.Compare(heights[b], heights[a]) })
+		slices.SortStableFunc(column, func(a, b int) int { return way * cmp.Compare(heights[b], heights[a]) })
 	}
 	return nil
 }

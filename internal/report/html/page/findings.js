@@ -15,7 +15,10 @@ export function findingsView() {
   if (run.faults.length === 0) {
     const untested = run.summary.problems?.length;
     const text = untested ? "The run did not test all that it should have, so this says little." : `No check failed in ${count(run.summary.total_actions, "action")}.`;
-    return { element: nothing(run.live ? "No findings yet" : "No findings", text) };
+    const element = nothing(run.live ? "No findings yet" : "No findings", text);
+    const seen = h("a", { href: run.summary.walk ? "#chart" : "#map" }, "what was covered");
+    element.append(h("p", "", "See ", seen, run.gaps.length > 0 && [", and ", h("a", { href: "#not-reached" }, "what was left out")], "."));
+    return { element };
   }
   const list = withArrows(h("ul", "rows"), true);
   const pane = h("article", "pane");

@@ -243,7 +243,7 @@ export class Painter {
     const [leaves, enters] = ahead ? [1, -1] : toX + toWidth < fromX ? [-1, 1] : [1, 1];
     const drop = ahead ? 0 : leaves === enters && toY < fromY ? 36 : 18;
     const [x1, y1, x2, y2] = [fromX + (leaves > 0 ? fromWidth : 0), fromY + fromHeight / 2 + drop, toX + (enters > 0 ? toWidth : 0), toY + toHeight / 2 + drop];
-    const [bend, head] = [Math.max(44, Math.abs(x2 - x1) / 2.5), Math.min(24, 7 / this.view.zoom)];
+    const [bend, head] = [Math.max(44, leaves === enters ? 0 : Math.abs(x2 - x1) / 2.5), Math.min(24, 7 / this.view.zoom)];
     pen.beginPath();
     pen.moveTo(x1, y1);
     pen.bezierCurveTo(x1 + leaves * bend, y1, x2 + enters * bend, y2, x2 + enters * head, y2);

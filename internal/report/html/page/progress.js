@@ -11,20 +11,20 @@ export function progressView() {
   if (seconds.length === 0) return { element: nothing("No progress", "The run has taken no step.") };
   if (run.summary.walk) {
     const all = run.summary.walk.transitions?.length ?? 0;
-    const covered = chart("Transitions covered", transitions, (n) => `${figure(n)} of ${figure(all)}`);
+    const covered = chart("Transitions covered", transitions, (n) => `${figure(n)} of ${figure(all)}`, all);
     const charts = h("div", "charts", covered, chart("States", states), chart("Actions", actions), chart("Actions that showed a fault", run.course.faults));
     return { element: h("div", "sheet", h("h2", "unseen", "Progress"), charts) };
   }
   const share = (/** @type {number} */ covered) => `${figure(covered)} of ${figure(code?.total ?? 0)} (${percent(covered, code?.total ?? 0)})`;
   const charts = h("div", "charts",
     chart("States", states), chart("Transitions", transitions), chart("Unvisited actions", unvisited), chart("Actions", actions),
-    code && chart(`Code covered, in ${code.unit}`, code.covered, share));
+    code && chart(`Code covered, in ${code.unit}`, code.covered, share, code.total));
   const most = workers.reduce((top, work) => Math.max(top, ...work.activity), 1);
   const crew = table(["Worker", "Actions", "Restarts", "Missed", "States found", "Transitions found", "ms a step", "Actions over time"], workers.map((work) => [
     String(work.worker), work.actions, work.restarts, work.misses, work.states, work.transitions,
     (1000 * work.seconds) / (work.actions + work.restarts + work.misses), plot(work.activity, most, "spark"),
   ]));
-  const files = code && code.files.length > 0 && table(["File", "Never ran", "Of", "Covered"], code.files.map((file) => [
+  const files = code && code.files.length > 0 && table(["File", "Lines that never ran", "Of", "Covered"], code.files.map((file) => [
     h("code", "", file.name), file.total - file.covered, file.total,
     h("span", "share", h("progress", { value: String(file.covered), max: String(file.total), "aria-label": "Covered" }), percent(file.covered, file.total)),
   ]));
@@ -58,9 +58,9 @@ function plot(values, top, kind) {
  * @param {string} title
  * @param {number[]} values
  */
-function chart(title, values, say = figure) {
+function chart(title, values, say = figure, whole = 1) {
   const { seconds } = run.course;
-  const [last, top] = [values.length - 1, Math.max(1, ...values)];
+  const [last, top] = [values.length - 1, Math.max(1, whole, ...values)];
   const [value, when, cursor] = [h("b"), h("span", "note"), h("i", "cursor")];
   const slider = h("input", { type: "range", min: "0", max: String(last), "aria-label": `${title} over time` });
   /** @param {number} i */

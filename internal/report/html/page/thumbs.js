@@ -2,8 +2,8 @@
 import { pictureSource, run } from "./data.js";
 
 // Thumbnails come in two widths. The large take 0.5 MB each, and more are kept than a
-// window shows of that size. The small take 28 kB, and serve up to LARGE_FROM.
-const [SMALL, LARGE, LARGE_FROM, MOST_LARGE, MOST_LOADING] = [96, 400, 170, 600, 4];
+// window shows of that size. The small take 50 kB, and serve up to LARGE_FROM.
+const [SMALL, LARGE, LARGE_FROM, MOST_LARGE, MOST_LOADING] = [128, 400, 170, 600, 4];
 
 export class Thumbs {
   /** @type {Map<string, HTMLCanvasElement | null>} */
