@@ -146,6 +146,7 @@ type Destination struct {
 
 // A Route is a page's address without the parameters that do not choose the page.
 type Route struct {
+	Part
 	// States counts those that have the route.
 	States int
 }

@@ -94,7 +94,7 @@ type decision struct {
 
 // choose asks the strategy until it names a target that can be claimed.
 func (w *worker) choose(ctx context.Context) (move, error) {
-	offers := offer.List(w.here.noted)
+	offers := slices.DeleteFunc(offer.List(w.here.noted), func(o offer.Offer) bool { return w.experience.awaited(w.here.Observation, o) })
 	for refusals := 0; ; refusals++ {
 		var d decision
 		var err error

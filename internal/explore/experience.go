@@ -20,19 +20,20 @@ import (
 // experience is what a process's workers remember beyond the model: the concrete
 // widgets that they have tried, the addresses that they have been to, the answers that they have had and the words that they have read.
 type experience struct {
-	mu      sync.Mutex
-	tried   map[uint64]int
-	visited map[uint64]bool
-	answers map[answer]bool
-	words   map[uint64]bool
-	retries map[extend.ClassID]int
-	stalls  map[stall]bool
+	mu       sync.Mutex
+	tried    map[uint64]int
+	visited  map[uint64]bool
+	answers  map[answer]bool
+	words    map[uint64]bool
+	retries  map[extend.ClassID]int
+	stalls   map[stall]bool
+	underway map[stall]int
 }
 
 func newExperience() *experience {
 	return &experience{
 		tried: map[uint64]int{}, visited: map[uint64]bool{}, answers: map[answer]bool{}, words: map[uint64]bool{},
-		retries: map[extend.ClassID]int{}, stalls: map[stall]bool{},
+		retries: map[extend.ClassID]int{}, stalls: map[stall]bool{}, underway: map[stall]int{},
 	}
 }
 
@@ -82,6 +83,9 @@ func (m *experience) visit(address string) {
 }
 
 func (m *experience) visitLocked(address string) {
+	if len(m.visited) >= maxRemembered {
+		clear(m.visited)
+	}
 	for position, text := range identity.Parts(address) {
 		m.visited[maphash.Comparable(instanceSeed, part{position, text})] = true
 	}
@@ -161,8 +165,8 @@ func answerOf(e *ui.Event) (a answer, counts bool) {
 	return a, false
 }
 
-// maxWords bounds the memory that an app with endless text can take, at about 10 MB.
-const maxWords = 500_000
+// maxRemembered bounds the memory that endless text or addresses can take, at about 10 MB each.
+const maxRemembered = 500_000
 
 // newWords counts the words of a text that no step has shown before. A message
 // that is new, such as an error, is the best sign of new code on a server.
@@ -170,7 +174,7 @@ func (m *experience) newWords(text string) (n int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
-		if sum := maphash.String(instanceSeed, word); !m.words[sum] && len(m.words) < maxWords && identity.IsWord(word) {
+		if sum := maphash.String(instanceSeed, word); !m.words[sum] && len(m.words) < maxRemembered && identity.IsWord(word) {
 			m.words[sum] = true
 			n++
 		}
@@ -198,19 +202,23 @@ func stallOf(obs *ui.Observation, o offer.Offer) stall {
 }
 
 // send notes that an offer is being taken, and returns what to call with its outcome.
-// Until then faulty input counts as a stall, so that one hang costs one worker.
 func (m *experience) send(obs *ui.Observation, o offer.Offer) (answered func(ui.Outcome)) {
 	if o.Verb != ui.Submit {
 		return func(ui.Outcome) {}
 	}
-	note := func(stalls bool) {
+	key := stallOf(obs, o)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.underway[key]++
+	return func(after ui.Outcome) {
 		m.mu.Lock()
 		defer m.mu.Unlock()
-		m.stalls[stallOf(obs, o)] = stalls
-	}
-	note(!strings.HasPrefix(o.Variant, input.Valid))
-	return func(after ui.Outcome) {
-		note(slices.ContainsFunc(after.Events, func(e ui.Event) bool { return e.Exchange != nil && e.Exchange.Failure == ui.TimedOut }))
+		if m.underway[key]--; m.underway[key] == 0 {
+			delete(m.underway, key)
+		}
+		if slices.ContainsFunc(after.Events, func(e ui.Event) bool { return e.Exchange != nil && e.Exchange.Failure == ui.TimedOut }) {
+			m.stalls[key] = true
+		}
 	}
 }
 
@@ -218,4 +226,12 @@ func (m *experience) stalled(obs *ui.Observation, o offer.Offer) bool {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return o.Verb == ui.Submit && m.stalls[stallOf(obs, o)]
+}
+
+// awaited reports whether an offer is faulty input that another worker has sent and
+// has no answer to yet. If it waits for that answer, a hang costs one worker and not all.
+func (m *experience) awaited(obs *ui.Observation, o offer.Offer) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return o.Verb == ui.Submit && !strings.HasPrefix(o.Variant, input.Valid) && m.underway[stallOf(obs, o)] > 0
 }

@@ -279,15 +279,15 @@ func TestInputThatStallsTheServerIsNotSentAgain(t *testing.T) {
 	}
 	empty, valid := offer.Offer{Verb: ui.Submit, Variant: "empty"}, offer.Offer{Verb: ui.Submit, Variant: "valid"}
 	known := newExperience()
-	answered := known.send(form("/a"), empty)
-	if !known.stalled(form("/b"), empty) {
-		t.Error("input that is on its way may be sent again")
-	}
-	if answered(ui.Outcome{}); known.stalled(form("/b"), empty) {
-		t.Error("input that was answered may not be sent again")
+	first, second := known.send(form("/a"), empty), known.send(form("/a"), empty)
+	if !known.awaited(form("/b"), empty) || known.stalled(form("/b"), empty) {
+		t.Error("input that is on its way is not awaited")
 	}
 	known.send(form("/a"), valid)(ui.Outcome{Busy: true})
-	known.send(form("/a"), empty)(ui.Outcome{Events: []ui.Event{{Kind: ui.Freeze, Exchange: &ui.Exchange{Method: "POST", Failure: ui.TimedOut}}}})
+	first(ui.Outcome{Events: []ui.Event{{Kind: ui.Freeze, Exchange: &ui.Exchange{Method: "POST", Failure: ui.TimedOut}}}})
+	if second(ui.Outcome{}); known.awaited(form("/b"), empty) {
+		t.Error("input is awaited after its answers")
+	}
 	if !known.stalled(form("/b"), empty) || known.stalled(form("/b"), valid) {
 		t.Errorf("stalls: %v", known.stalls)
 	}

@@ -179,8 +179,8 @@ func (p *plan) fill(f *field) []ui.Action {
 // adds reports whether to add to a text rather than replace it, as people mostly
 // do. A document that is wiped takes with it the links that only it had.
 func (p *plan) adds(f *field) bool {
-	return f.kind == prose && f.Value != "" && f.input.MaxLength == 0 && !f.input.Rejected && !p.memory.suspects(f.name) &&
-		(!p.memory.accepted || p.rng.IntN(4) > 0)
+	return f.kind == prose && f.Value != "" && !flawed(f.Value) && f.input.MaxLength == 0 && !f.input.Rejected &&
+		!p.memory.suspects(f.name) && (p.untried() || p.rng.IntN(4) > 0)
 }
 
 var repeats = phrase.NewSet("confirm, confirmation, repeat, again, retype, re enter, verify, wiederholen, bestätigen, confirmer, confirmar")

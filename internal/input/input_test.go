@@ -252,7 +252,11 @@ func TestPrefilledValues(t *testing.T) {
 
 func TestADocumentIsAddedTo(t *testing.T) {
 	obs := page(box("Text", ui.Input{Type: "textarea"}))
-	for content, appends := range map[string]bool{"": false, "Welcome to the wiki": true} {
+	contents := map[string]bool{"": false, "Welcome to the wiki": true}
+	for _, how := range []flaw{markup, quotes, long, nonLatin} {
+		contents[cut(fill(NewFiller(Values{}), obs, "wrong:*:"+string(how), 1)["Text"], 80)] = false
+	}
+	for content, appends := range contents {
 		obs.Widgets[0].Value = content
 		if actions, _ := NewFiller(Values{}).Fill(obs, 1, Valid, seeded(1)); len(actions) != 1 || actions[0].Append != appends {
 			t.Errorf("with content %q: %+v", content, actions)

@@ -2,6 +2,7 @@ package input
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 
 	"github.com/rummage-test/rummage/ui"
@@ -25,6 +26,16 @@ const (
 
 // longText passes the usual column widths of 255, 1,024 and 4,096.
 const longText = 5000
+
+const quotedText, nonLatinText = `o'clock "(50%" \ [&`, "日本語 Привет مرحبا é 🌿"
+
+// flawed recognises the start of a text that a flaw has left in a field.
+func flawed(value string) bool {
+	const mark, longestWord = 9, 40
+	first, _, _ := strings.Cut(value, " ")
+	return Invented(first) != nil && len(first) > longestWord ||
+		slices.ContainsFunc([]string{ui.MarkupProbe, quotedText, nonLatinText}, func(flaw string) bool { return strings.Contains(value, flaw[:mark]) })
+}
 
 // flawsOf lists the flaws that are likely to matter in a field, likeliest first.
 func flawsOf(f *field) []flaw {
@@ -72,11 +83,11 @@ func wrongValue(f *field, how flaw, rng *rand.Rand) string {
 	case markup:
 		return tagged(ui.MarkupProbe, f, rng)
 	case quotes:
-		return tagged(`o'clock "(50%" \ [&`, f, rng)
+		return tagged(quotedText, f, rng)
 	case long:
 		return cut(strings.Repeat(word(rng), longText)[:longText], f.input.MaxLength)
 	case nonLatin:
-		return tagged("日本語 Привет مرحبا é 🌿", f, rng)
+		return tagged(nonLatinText, f, rng)
 	case blank:
 		return pick(rng, []string{"", "   "})
 	}

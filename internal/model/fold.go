@@ -2,6 +2,7 @@ package model
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
@@ -49,10 +50,14 @@ func (g *graph) depart(s *step, n int) {
 }
 
 func (g *graph) stepClass(s *step) extend.ClassID {
-	if s.from == nil || s.Widget < 0 || s.Widget >= len(s.from.controls) {
-		return g.classOf(nil, offer.NoWidget, s.kind, extend.Class{})
+	v, control := (*view)(nil), int32(offer.NoWidget)
+	if s.from != nil && s.Widget >= 0 && s.Widget < len(s.from.controls) {
+		v, control = s.from.view, s.from.controls[s.Widget]
 	}
-	return g.classOf(s.from.view, s.from.controls[s.Widget], s.kind, extend.Class{})
+	if variant, dismissed := strings.CutSuffix(s.Variant, offer.Dismissed); dismissed && s.Verb != offer.Custom {
+		return g.dismissal(g.classOf(v, control, g.kind(s.Verb, variant), extend.Class{}))
+	}
+	return g.classOf(v, control, s.kind, extend.Class{})
 }
 
 func (g *graph) count(c *class, s *step, n int) {
@@ -172,17 +177,17 @@ func (g *graph) noteOpener(s *step, opener extend.ClassID) {
 func (g *graph) offerView(v *view) {
 	for i, o := range v.offers {
 		if o.filtered == "" {
-			g.offer(v.state, v.classes[i], o.variety, v)
+			g.offer(v.state, v.classes[i], o.variety, v.least(o), v)
 		}
 	}
 }
 
-func (g *graph) offer(s *state, id extend.ClassID, variety int32, v *view) {
+func (g *graph) offer(s *state, id extend.ClassID, variety, least int32, v *view) {
 	g.change(s, id, func(a *extend.Action, p *pair) {
 		if a.Variety == 0 {
 			g.classes[id].offered(1)
 		}
-		a.Variety, a.Least, p.view = max(a.Variety, variety), g.classes[id].least, v
+		a.Variety, a.Least, p.view = max(a.Variety, variety), max(a.Least, least), v
 	})
 }
 
@@ -193,7 +198,7 @@ func (g *graph) offerAfresh(s *state) {
 			if a.Variety > 0 {
 				g.classes[a.Class].offered(-1)
 			}
-			a.Variety = 0
+			a.Variety, a.Least = 0, 0
 		})
 	}
 	for _, v := range s.views {
@@ -201,7 +206,7 @@ func (g *graph) offerAfresh(s *state) {
 	}
 	for i, p := range s.pairs {
 		if p.asked > 0 {
-			g.offer(s, g.dismissal(s.Actions[i].Class), 1, p.view)
+			g.offer(s, g.dismissal(s.Actions[i].Class), 1, 1, p.view)
 		}
 	}
 }
@@ -245,7 +250,7 @@ func (g *graph) foldPair(s *step, id extend.ClassID, n int) {
 	switch {
 	case s.Missed:
 	case s.Asked && n > 0:
-		g.offer(from, g.dismissal(id), 1, s.from.view)
+		g.offer(from, g.dismissal(id), 1, 1, s.from.view)
 	case s.Asked:
 		g.offerAfresh(from)
 	}

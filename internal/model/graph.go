@@ -74,8 +74,8 @@ type class struct {
 	// earlier is the previous class with the same name.
 	earlier extend.ClassID
 	extend.Class
-	// least is Action.Least.
-	least int32
+	// link is the template that Destination comes from.
+	link string
 	// offers counts the states that list the class.
 	offers       int
 	targets      targets
@@ -120,7 +120,7 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 	if id := g.find(key); id != noClass {
 		return id
 	}
-	c := &class{key: key, least: 1, Class: traits}
+	c := &class{key: key, Class: traits}
 	c.Verb, c.Variant = g.kinds[k].verb, g.kinds[k].variant
 	if control == offer.NoWidget {
 		g.kin.relate(&c.Class, "", &identity.Control{})
@@ -129,13 +129,7 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 	on := &v.reading.Controls[control]
 	c.Control, c.Link, c.Anchor = v.screen.Names[control], on.Link != "", on.Anchor
 	g.kin.relate(&c.Class, v.screen.Route, on)
-	if c.Link {
-		c.Destination = g.kin.destination(g.rules, on.Link)
-	}
-	// The options of a scripted select, the branches of a tree and the links in a text are choices rather than records.
-	if on.Role == "option" || on.Role == "treeitem" || c.Link && !on.Row {
-		c.least = offer.MaxOptions
-	}
+	c.link, c.Destination = on.Link, g.kin.destination(g.rules, on.Link)
 	return g.addClass(c)
 }
 
@@ -167,7 +161,7 @@ func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
 	if other := g.find(key); other != noClass {
 		return other
 	}
-	no := &class{key: key, least: 1, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm}}
+	no := &class{key: key, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm}}
 	g.kin.relate(&no.Class, "", &identity.Control{})
 	return g.addClass(no)
 }
@@ -200,7 +194,9 @@ func (g *graph) clear() {
 	}
 	for _, c := range g.classes {
 		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Likely, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, extend.NoState, false
-		*c = class{key: c.key, earlier: c.earlier, least: c.least, Class: c.Class}
+		*c = class{key: c.key, earlier: c.earlier, link: c.link, Class: c.Class}
+		// A new rule may have masked a part of it.
+		c.Destination = g.kin.destination(g.rules, c.link)
 	}
 	g.kin.clear()
 	g.live, g.transitions, g.unvisited = 0, 0, 0

@@ -78,13 +78,17 @@ func (k *kin) relate(c *extend.Class, route string, on *identity.Control) {
 
 func (k *kin) route(name string) *extend.Route { return entry(k.routes, name) }
 
-// destination returns where a link with the template leads.
+// destination returns where a link with the template leads, or nil for no template.
 func (k *kin) destination(rules *identity.Rules, template string) *extend.Destination {
+	if template == "" {
+		return nil
+	}
 	template = rules.Template(template)
 	d := entry(k.destinations, template)
 	if d.Route == nil {
 		route := rules.Route(template)
-		d.Route, d.Parts = k.route(route), []*extend.Part{entry(k.parts, [2]string{route})}
+		d.Route = k.route(route)
+		d.Parts = []*extend.Part{&d.Route.Part}
 		_, query, _ := strings.Cut(template, "?")
 		for parameter := range strings.SplitSeq(query, "&") {
 			// A parameter without a value says nothing.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/offer"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -26,6 +27,19 @@ func page(location string, labels ...string) *ui.Observation {
 
 func ticked(obs *ui.Observation) *ui.Observation {
 	obs.Widgets[0].Checked = true
+	return obs
+}
+
+// items links to three records, in a text or as the rows of a list.
+func items(location string, rows bool) *ui.Observation {
+	obs := &ui.Observation{Location: location}
+	for i := range 3 {
+		w := ui.Widget{Locator: ui.Locator{Role: "link", Link: "/item/" + strconv.Itoa(i)}, Verbs: []ui.Verb{ui.Click}}
+		if rows {
+			w.List, w.Row, obs.Lists = 1, i, []ui.List{{Kind: "list", Rows: 3}}
+		}
+		obs.Widgets = append(obs.Widgets, w)
+	}
 	return obs
 }
 
@@ -67,6 +81,7 @@ func (w *walk) state(name string) State {
 func TestOrderOfRecordsDoesNotMatter(t *testing.T) {
 	pages := []*ui.Observation{
 		page("/", "a", "b"), ticked(page("/", "a", "b")), page("/", "a", "b", "toast"), page("/w/x", "a", "c"), page("/w/y", "a", "c"), page("/z", "d", "e"),
+		items("/text", false), items("/table", true),
 	}
 	home := identity.NewRules().Screen(identity.Read(identity.Noted{Observation: pages[0]}, identity.Settings{}))
 	rules := []identity.Rule{
@@ -82,7 +97,8 @@ func TestOrderOfRecordsDoesNotMatter(t *testing.T) {
 		for seq := range rapid.IntRange(1, 30).Draw(t, "steps") {
 			s := Step{
 				StepID: StepID{seq % 3, seq / 3}, From: hash.Draw(t, "from"), To: hash.Draw(t, "to"), Widget: rapid.IntRange(0, 1).Draw(t, "widget"),
-				Verb: ui.Click, Asked: rapid.Bool().Draw(t, "asked"), Wrote: rapid.Bool().Draw(t, "wrote"), Missed: rapid.IntRange(0, 5).Draw(t, "missed") == 0,
+				Verb: ui.Click, Variant: rapid.SampledFrom([]string{"", "", offer.Dismissed}).Draw(t, "variant"),
+				Asked: rapid.Bool().Draw(t, "asked"), Wrote: rapid.Bool().Draw(t, "wrote"), Missed: rapid.IntRange(0, 5).Draw(t, "missed") == 0,
 			}
 			for range rapid.IntRange(1, 2).Draw(t, "copies") {
 				records = append(records, func(m *Model) { m.Add(s) })
@@ -97,8 +113,8 @@ func TestOrderOfRecordsDoesNotMatter(t *testing.T) {
 		}
 		fold := func(records []func(*Model)) []any {
 			m := New(identity.Settings{})
-			for i, obs := range pages {
-				m.Observe(strconv.Itoa(i), identity.Noted{Observation: obs})
+			for _, i := range rapid.Permutation([]int{0, 1, 2, 3, 4, 5, 6, 7}).Draw(t, "observed") {
+				m.Observe(strconv.Itoa(i), identity.Noted{Observation: pages[i]})
 			}
 			for _, record := range records {
 				record(m)

@@ -50,6 +50,17 @@ type viewOffer struct {
 	inForm, destructive bool
 }
 
+// least is Action.Least. The options of a scripted select, the branches of a tree
+// and the links in a text are choices rather than records.
+func (v *view) least(o viewOffer) int32 {
+	if o.control != offer.NoWidget {
+		if c := &v.reading.Controls[o.control]; c.Role == "option" || c.Role == "treeitem" || c.Link != "" && !c.Row {
+			return offer.MaxOptions
+		}
+	}
+	return 1
+}
+
 func (v *view) sample() identity.Sample { return identity.Sample{Reading: v.reading, Screen: v.screen} }
 
 func (v *view) affectedBy(r identity.Rule) bool {

@@ -134,7 +134,7 @@ func firstNovelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
 
 // opensRoute reports whether a class is a link to a route that nobody has been to.
 func opensRoute(c *extend.Class) bool {
-	return c.Link && c.Destination.Route.States == 0 && c.Destination.Parts[0].Tries == 0
+	return c.Link && c.Destination.Route.States == 0 && c.Destination.Route.Tries == 0
 }
 
 // expected is the gain of a class's first try, as its relatives let one expect.
