@@ -65,7 +65,7 @@ func catalogueLab() (*Lab, *catalogue) {
 
 // walk takes the controls with these labels from the start. "New=name" fills the form.
 func (c *catalogue) walk(t *testing.T, labels ...string) (taken []finding.Step) {
-	out, _ := c.Do(t.Context(), ui.Action{Verb: ui.Restart})
+	_, _ = c.Do(t.Context(), ui.Action{Verb: ui.Restart})
 	for _, label := range labels {
 		label, name, fills := strings.Cut(label, "=")
 		action := ui.Action{Verb: ui.Click, Target: c.seen.Target(slices.IndexFunc(c.seen.Widgets, func(w ui.Widget) bool { return w.Label == label }))}
@@ -75,7 +75,7 @@ func (c *catalogue) walk(t *testing.T, labels ...string) (taken []finding.Step) 
 		if action.Target.Role == "button" {
 			action.Verb = ui.Submit
 		}
-		out, _ = c.Do(t.Context(), action)
+		out, _ := c.Do(t.Context(), action)
 		taken = append(taken, finding.StepOf(extend.Step{Action: action, After: out}))
 	}
 	return taken
