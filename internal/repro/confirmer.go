@@ -69,8 +69,8 @@ const (
 	firstGuess = time.Second
 	// Exploring finds most in its first seconds, so replays wait for a quarter of the run or this long.
 	longestHeadStart = 30 * time.Second
-	// The replay of a request that hangs takes this long, and may tie up the server for longer.
-	hangReplay = 15 * time.Second
+	// The replay of a request that hangs takes 13 s, and a few ways that miss may come first.
+	hangReplay = 18 * time.Second
 	// A replay is cut off when the budget is spent, but a very short run may have this much.
 	leastBudget = 10 * time.Second
 	// Nearly every step ends within this time.
