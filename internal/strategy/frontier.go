@@ -17,6 +17,7 @@ type frontier struct {
 	target *extend.Pair
 	// rest counts the turns until the next search of the whole graph.
 	rest int
+	absences
 }
 
 const (
@@ -39,6 +40,8 @@ const (
 
 func (f *frontier) Next(t *extend.Turn) extend.Choice {
 	f.note(t)
+	f.check(t)
+	f.avoid = f.absent
 	if f.bursts(t) {
 		return extend.Choice{Class: t.Last.Class}
 	}
@@ -62,6 +65,7 @@ func (f *frontier) Next(t *extend.Turn) extend.Choice {
 	if f.target = nil; len(p.way) > 0 {
 		f.target = &p.target
 	}
+	f.relyOn(p)
 	choice := p.choice()
 	if guessed(t.Graph.State(t.Here).Action(choice.Class), t.Graph.Class(choice.Class)) {
 		choice.Expect = nil // A wrong guess is not the target's fault.
@@ -179,6 +183,9 @@ const guessPenalty = 1.25
 // hops adds an action's outcomes to the search. An outcome costs more the less likely it is.
 func (s *survey) hops(from extend.StateID, a *extend.Action, c *extend.Class, distance float32, add func(route.Hop, float32)) {
 	at, seconds := extend.Pair{State: from, Class: a.Class}, cost(c)*float32(1+a.Tries+a.Misses)/float32(1+a.Tries)
+	if s.absent(at) {
+		return
+	}
 	seconds /= caution(c)
 	if a.Tries == 0 && c.Predicted >= 0 && route.Usable(s.turn.Graph, a, 1) {
 		add(route.Hop{Pair: at, To: c.Predicted}, distance+seconds*predictedDiscount)

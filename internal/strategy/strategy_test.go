@@ -267,3 +267,20 @@ func TestFrontierReturnsByATabThatItHasUsedOnce(t *testing.T) {
 		}
 	}
 }
+
+// Two pages share a menu full of news, until a lock disables it on both.
+func TestFrontierStopsRoutingThroughADisabledMenu(t *testing.T) {
+	menu, off := to("menu", 4), memory.Button{Label: "menu", Disabled: true}
+	items := buttons()
+	for i := range 60 {
+		items = append(items, memory.Button{Label: memory.Word(i), To: []int{i % 2}, Says: memory.Word(100+i) + " " + memory.Word(200+i)})
+	}
+	locking := app(
+		buttons(menu, to("right", 1), to("delete it")), buttons(menu, to("left", 0), to("lock", 3)),
+		buttons(off, to("right", 3), to("delete it")), buttons(off, to("left", 2), to("lock")), items)
+	for seed := range uint64(8) {
+		if w := run(t, "frontier", strategy.Settings{}, locking, explore.Config{Seed: seed, Actions: 60}); w.count("delete it") == 0 && w.count("menu") < 15 {
+			t.Errorf("seed %d went in circles: %v", seed, w.pressed)
+		}
+	}
+}
