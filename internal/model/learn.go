@@ -2,6 +2,7 @@ package model
 
 import (
 	"maps"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -44,11 +45,15 @@ func (m *Model) Learn(id StepID, typed []string) []identity.Rule {
 		return nil
 	}
 	rules := m.evidence.collections(s.to.view)
-	if s.to.view.state.visits == 1 {
+	switch visits := s.to.view.state.visits; {
+	case visits == 1:
 		rules = slices.Concat(rules, m.generalise(s), m.panels(s.to.view.screen.Route))
 		if s.from != nil && len(typed) > 0 {
 			rules = append(rules, identity.Echoes(s.from.view.sample(), s.to.view.sample(), typed)...)
 		}
+	case bits.OnesCount(uint(visits)) == 1:
+		// A record's page may first have been reached by a way that did not show it to be one.
+		rules = append(rules, slices.DeleteFunc(m.generalise(s), func(r identity.Rule) bool { return r.Kind != identity.Free })...)
 	}
 	if rules = slices.DeleteFunc(rules, m.rules.Has); len(rules) > 0 {
 		return rules

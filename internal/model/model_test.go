@@ -197,6 +197,31 @@ func TestContainerSeenToRepeatIsACollection(t *testing.T) {
 	}
 }
 
+func TestRecordsAreMergedOnceAListLeadsToThem(t *testing.T) {
+	list := &ui.Observation{Location: "/people", Lists: []ui.List{{Kind: "list", Rows: 2}}}
+	for row, link := range []string{"/people/ann", "/people/bob"} {
+		list.Widgets = append(list.Widgets, ui.Widget{Locator: ui.Locator{Role: "link", Link: link}, Verbs: []ui.Verb{ui.Click}, List: 1, Row: row})
+	}
+	w := newWalk(map[string]*ui.Observation{
+		"home": page("/", "boss", "clerk", "all"), "list": list, "ann": page("/people/ann", "edit", "mail"), "bob": page("/people/bob", "edit", "mail"),
+	}, "home")
+	for widget, person := range []string{"ann", "bob"} {
+		w.click(widget, person)
+		w.restart("home")
+	}
+	if w.state("ann").ID == w.state("bob").ID {
+		t.Fatal("two buttons are no reason to merge their pages")
+	}
+	for widget, person := range []string{"ann", "bob"} {
+		w.click(2, "list")
+		w.click(widget, person)
+		w.restart("home")
+	}
+	if w.state("ann").ID != w.state("bob").ID {
+		t.Errorf("the rows' pages stay apart under %v", w.Rules())
+	}
+}
+
 func TestPrediction(t *testing.T) {
 	pages := map[string]*ui.Observation{}
 	for _, name := range []string{"a", "b", "c", "d", "e", "home"} {
