@@ -60,13 +60,22 @@ func Open(ctx context.Context, options Options) (*App, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.scratch, err = os.MkdirTemp("", "rummage-"); err != nil {
-		return nil, fmt.Errorf("cannot make a temporary folder: %w", err)
+	storeAt, err := a.scratchStore()
+	if err != nil {
+		return nil, err
 	}
-	if err := a.start(ctx, filepath.Join(a.scratch, "pace.db")); err != nil {
+	if err := a.start(ctx, storeAt); err != nil {
 		return nil, err
 	}
 	return a, nil
+}
+
+// scratchStore returns the place for the store of an app that is in no run. Close removes it.
+func (a *App) scratchStore() (_ string, err error) {
+	if a.scratch, err = os.MkdirTemp("", "rummage-"); err != nil {
+		return "", fmt.Errorf("cannot make a temporary folder: %w", err)
+	}
+	return filepath.Join(a.scratch, "pace.db"), nil
 }
 
 // prepare does all checks that need no contact with the app.

@@ -56,10 +56,11 @@ func (r *Replayer) openChart(ctx context.Context, trace *Trace) error {
 	if err != nil {
 		return err
 	}
-	if s.scratch, err = os.MkdirTemp("", "rummage-"); err != nil {
-		return fmt.Errorf("cannot make a temporary folder: %w", err)
+	storeAt, err := s.scratchStore()
+	if err != nil {
+		return err
 	}
-	if err := s.begin(ctx, filepath.Join(s.scratch, "pace.db")); err != nil {
+	if err := s.begin(ctx, storeAt); err != nil {
 		return errors.Join(err, os.RemoveAll(s.scratch))
 	}
 	r.app, r.lab, r.opened = s.App, s.lab(), key

@@ -1,16 +1,10 @@
 package cli
 
 import (
-	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
-
 	"github.com/spf13/cobra"
 
 	"github.com/rummage-test/rummage"
 	"github.com/rummage-test/rummage/internal/chart"
-	"github.com/rummage-test/rummage/internal/hint"
 )
 
 func newChart(env *Env) *cobra.Command {
@@ -43,16 +37,4 @@ func chartFlags(cmd *cobra.Command) *rummage.ChartOptions {
 
 func chartPart(c *rummage.ChartOptions) chart.Part {
 	return chart.Part{Machine: c.Machine, Start: c.From}
-}
-
-// createEditable writes a file that people go on to edit, and so never replaces one.
-func createEditable(path string, data []byte) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
-		return err
-	}
-	err := createFile(path, data)
-	if errors.Is(err, os.ErrExist) {
-		return hint.Add(fmt.Errorf("%s exists already", path), "Remove it, or name another file.")
-	}
-	return err
 }

@@ -85,15 +85,6 @@ func exportPlaywright(env *Env, run *storedRun, out string) error {
 	return nil
 }
 
-// save writes a file that a command was asked for, and says so.
-func (e *Env) save(path string, data []byte) error {
-	if err := cmp.Or(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644)); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
-	}
-	_, err := fmt.Fprintln(e.Stdout, "Wrote", report.Text(path))
-	return err
-}
-
 // exportModel returns the exporter that writes a run's model in one of modelfile's formats.
 func exportModel(extension string, write func(modelfile.Graph) []byte) func(*Env, *storedRun, string) error {
 	return func(env *Env, run *storedRun, out string) error {

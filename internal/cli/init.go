@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -35,21 +34,11 @@ func newInit(env *Env) *cobra.Command {
 			} else if err != nil {
 				return err
 			}
-			if err := os.WriteFile(config.SchemaName, config.Schema, 0o666); err != nil {
+			if err := writeFile(config.SchemaName, config.Schema); err != nil {
 				return err
 			}
 			fmt.Fprintf(env.Stdout, "Wrote %s, and %s for your editor.\nNext: rummage explore\n", config.Name, config.SchemaName)
 			return nil
 		},
 	}
-}
-
-// createFile writes a file that must not exist yet.
-func createFile(path string, data []byte) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o666)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(data)
-	return errors.Join(err, file.Close())
 }

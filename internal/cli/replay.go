@@ -17,6 +17,7 @@ import (
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/wait"
 )
 
 // Time for a person to see what a step did before the next one.
@@ -137,7 +138,7 @@ func (r *replayCommand) run(ctx context.Context, files []string) error {
 		r.say("%s: %d gone, %d still there, %d accepted, %d not followed.", report.Count(len(files), "trace"), len(files)-there-accepted-lost, there, accepted, lost)
 	}
 	if r.junit != "" {
-		if err := os.WriteFile(r.junit, finding.JUnit("replay", cases), 0o644); err != nil {
+		if err := writeFile(r.junit, finding.JUnit("replay", cases)); err != nil {
 			return fmt.Errorf("--junit: %w", err)
 		}
 	}
@@ -165,7 +166,9 @@ func (r *replayCommand) follow(ctx context.Context, file string, alone bool) (fi
 	var result *rummage.Replayed
 	for try := 0; try < r.tries && (result == nil || !result.Hit); try++ {
 		result, err = r.replayer.Replay(ctx, trace, func(i int) {
-			r.pause(ctx)
+			if r.headed {
+				_ = wait.For(ctx, headedPause) // The replay notices an interruption itself.
+			}
 			if alone && try == 0 {
 				r.say("%d. %s", i+1, words[i])
 			}
@@ -198,13 +201,4 @@ func (r *replayCommand) follow(ctx context.Context, file string, alone bool) (fi
 		r.say("  Also seen: %s (%s)", other.Message, other.Oracle)
 	}
 	return c, nil
-}
-
-func (r *replayCommand) pause(ctx context.Context) {
-	if r.headed {
-		select {
-		case <-ctx.Done():
-		case <-time.After(headedPause):
-		}
-	}
 }

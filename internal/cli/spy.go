@@ -2,7 +2,6 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -40,10 +39,7 @@ reason if it is left alone. A screenshot shows the same numbers. No control is u
 		if !strings.EqualFold(filepath.Ext(path), ".png") {
 			path = filepath.Join(path, "spy.png")
 		}
-		if err = os.MkdirAll(filepath.Dir(path), 0o777); err == nil {
-			err = os.WriteFile(path, view.Picture, 0o666)
-		}
-		if err != nil {
+		if err := writeFile(path, view.Picture); err != nil {
 			return hint.Add(fmt.Errorf("cannot save the picture: %w", err), "Choose another --out.")
 		}
 		fmt.Fprintf(env.Stdout, "The picture is in %s\n", path)

@@ -16,6 +16,7 @@ import (
 	"github.com/rummage-test/rummage/internal/coverage/lines"
 	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/internal/usage"
+	"github.com/rummage-test/rummage/internal/wait"
 )
 
 const (
@@ -117,11 +118,8 @@ func Open(ctx context.Context, config Config) (*Recorder, error) {
 func (r *Recorder) every(pause time.Duration, work func()) {
 	r.running.Go(func() {
 		for {
-			work()
-			select {
-			case <-r.life.Done():
+			if work(); wait.For(r.life, pause) != nil {
 				return
-			case <-time.After(pause):
 			}
 		}
 	})

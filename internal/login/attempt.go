@@ -12,6 +12,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/guide"
 	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/wait"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -67,7 +68,7 @@ func (a *attempt) until(ctx context.Context, step func() (bool, error)) (bool, e
 		if done, err := step(); done || err != nil {
 			return done, err
 		}
-		if err := sleep(ctx, glance); err != nil {
+		if err := wait.For(ctx, glance); err != nil {
 			return false, err
 		}
 		if _, err := a.do(ctx, ui.Action{Verb: ui.Observe}); err != nil {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/internal/store"
+	"github.com/rummage-test/rummage/internal/wait"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -117,7 +118,7 @@ func (l *ledger) claim(ctx context.Context) error {
 		if held, err := l.store.Claim(ctx, l.key, noWorker); held || err != nil {
 			return err
 		}
-		if err := sleep(ctx, glance); err != nil {
+		if err := wait.For(ctx, glance); err != nil {
 			return err
 		}
 	}

@@ -8,6 +8,8 @@ import (
 
 	"github.com/pquerna/otp"
 	"github.com/pquerna/otp/totp"
+
+	"github.com/rummage-test/rummage/internal/wait"
 )
 
 // codes makes an account's one-time codes, and never the same one twice.
@@ -43,18 +45,9 @@ func (c *codes) next(ctx context.Context) (string, error) {
 	if at.Before(c.fresh) || time.Until(end(at)) < period/15 {
 		at = end(at)
 	}
-	if err := sleep(ctx, time.Until(at)); err != nil {
+	if err := wait.For(ctx, time.Until(at)); err != nil {
 		return "", err
 	}
 	c.fresh = end(at)
 	return totp.GenerateCodeCustom(c.secret, at, c.options)
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/wait"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -198,10 +199,8 @@ func await(ctx context.Context, s *scene, r EventuallyRule) (bool, error) {
 		if met, err := test(ctx, s, r.Name, enclosed(r.Then)); met || err != nil || late {
 			return met, err
 		}
-		select {
-		case <-ctx.Done():
-			return false, ctx.Err()
-		case <-time.After(pollEvery):
+		if err := wait.For(ctx, pollEvery); err != nil {
+			return false, err
 		}
 	}
 }

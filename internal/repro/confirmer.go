@@ -8,6 +8,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/oracle"
+	"github.com/rummage-test/rummage/internal/wait"
 )
 
 // A Confirmer confirms and shrinks the findings of a run, within a quarter of the
@@ -136,7 +137,7 @@ func (c *Confirmer) GiveWay(ctx context.Context) {
 	for c.resting < c.working() && ctx.Err() == nil {
 		c.resting++
 		c.mu.Unlock()
-		sleep(ctx, lookForWork/4)
+		_ = wait.For(ctx, lookForWork/4)
 		c.mu.Lock()
 		c.resting--
 	}
@@ -177,7 +178,7 @@ func (c *Confirmer) cost(j *job) time.Duration {
 
 // keepBudget stops the replays that are under way when their time is spent.
 func (c *Confirmer) keepBudget(ctx context.Context, stop func()) {
-	for over := false; !over && sleep(ctx, lookForWork); {
+	for over := false; !over && wait.For(ctx, lookForWork) == nil; {
 		c.mu.Lock()
 		over = c.used() >= max(c.budget, leastBudget)
 		c.mu.Unlock()
@@ -211,7 +212,7 @@ func (c *Confirmer) lanes() int {
 
 // watch keeps the jobs up to date while exploring goes on, and returns when it should stop.
 func (c *Confirmer) watch(ctx context.Context) Cut {
-	for sleep(ctx, lookForWork) && c.refresh(ctx, c.Collector.Load) == nil {
+	for wait.For(ctx, lookForWork) == nil && c.refresh(ctx, c.Collector.Load) == nil {
 		if c.Policy.FailFast && c.failing() {
 			return CutByFinding
 		}
@@ -222,15 +223,6 @@ func (c *Confirmer) watch(ctx context.Context) Cut {
 	// A store that is lost ends exploring with its own error.
 	<-ctx.Done()
 	return NotCut
-}
-
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
 }
 
 // failing reports whether a finding fails the run. Where it can, it waits for the

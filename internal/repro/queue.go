@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/internal/oracle"
+	"github.com/rummage-test/rummage/internal/wait"
 )
 
 // refresh gives each finding a job, and each job that is at rest its latest finding.
@@ -52,7 +53,7 @@ func (c *Confirmer) lane(ctx, funded context.Context) error {
 			if !more {
 				break
 			}
-			sleep(ctx, lookForWork/4)
+			_ = wait.For(ctx, lookForWork/4)
 			continue
 		}
 		piece := funded

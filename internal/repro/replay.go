@@ -15,6 +15,7 @@ import (
 	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/oracle"
+	"github.com/rummage-test/rummage/internal/wait"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -212,10 +213,8 @@ func (r *replay) matches(f extend.Fault) bool {
 func (r *replay) ended() bool { return r.last.Has(ui.Crash, ui.Freeze, ui.Quit) }
 
 func (r *replay) wait(ctx context.Context) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(lookEvery):
+	if err := wait.For(ctx, lookEvery); err != nil {
+		return err
 	}
 	return r.do(ctx, ui.Action{Verb: ui.Observe})
 }

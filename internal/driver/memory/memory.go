@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/internal/secret"
+	"github.com/rummage-test/rummage/internal/wait"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -67,10 +68,7 @@ func New(app *App) *Driver {
 // Do implements ui.Driver.
 func (d *Driver) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	if d.app.Latency > 0 {
-		select {
-		case <-ctx.Done():
-		case <-time.After(d.app.Latency):
-		}
+		_ = wait.For(ctx, d.app.Latency) // The context is asked next.
 	}
 	if err := ctx.Err(); err != nil {
 		return ui.Outcome{}, err

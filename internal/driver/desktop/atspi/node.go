@@ -83,13 +83,11 @@ const (
 	Defunct    State = 1 << 6
 	Editable   State = 1 << 7
 	Enabled    State = 1 << 8
-	Expandable State = 1 << 9
 	Expanded   State = 1 << 10
 	Focused    State = 1 << 12
 	Horizontal State = 1 << 14
 	Modal      State = 1 << 16
 	MultiLine  State = 1 << 17
-	Pressed    State = 1 << 20
 	Selected   State = 1 << 23
 	Sensitive  State = 1 << 24
 	Showing    State = 1 << 25
