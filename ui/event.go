@@ -50,6 +50,8 @@ type Event struct {
 	Exchange *Exchange `json:"exchange,omitempty"`
 	// Foreign marks what came from a host that is not the app's own.
 	Foreign bool `json:"foreign,omitempty"`
+	// Shared marks a Log that was written while another driver acted too, and may be its doing.
+	Shared bool `json:"shared,omitempty"`
 }
 
 // A Frame is one call of a stack, innermost first. Line and Column count from 1.

@@ -198,6 +198,36 @@ func TestLogFiles(t *testing.T) {
 	}
 }
 
+func TestAnEntryGoesToTheStepsUnderWay(t *testing.T) {
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	s := settings(server.URL)
+	s.Logs = []string{filepath.Join(t.TempDir(), "app.log")}
+	file := must(os.Create(s.Logs[0]))
+	defer func() { _ = file.Close() }()
+	in := must(must(Open(t.Context(), s)).First(t.Context()))
+	entries := func(d ui.Driver, text string) (got []string) {
+		for _, e := range must(d.Do(t.Context(), ui.Action{Verb: ui.Open, Text: text})).Events[1:] {
+			got = append(got, fmt.Sprint(e.Message, " ", e.Shared))
+		}
+		return got
+	}
+	asking := scripted{do: func(a ui.Action) []ui.Event { must(file.WriteString(a.Text)); return []ui.Event{{Kind: ui.Response}} }}
+	inner, resting := in.Wrap(asking), in.Wrap(asking)
+	var got [][]string
+	outer := in.Wrap(scripted{do: func(a ui.Action) []ui.Event {
+		events := asking.do(a)
+		got = append(got, entries(inner, "during both\n"))
+		return events
+	}})
+	entries(resting, "")
+	outers := entries(outer, "before the other began\n")
+	got = append(got, outers, entries(resting, ""))
+	if diff := cmp.Diff([][]string{{"during both true"}, {"before the other began false", "during both true"}, nil}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestEntriesStayWhole(t *testing.T) {
 	want := []string{
 		"GET / 200",

@@ -58,10 +58,18 @@ func (j *journal) poll() []ui.Event {
 	return events
 }
 
-// share gives new entries to every reader. The caller holds the lock.
+// share gives new entries to the readers that are in the middle of a step. If none
+// is, they come late from an earlier step, and all get them. The caller holds the lock.
 func (j *journal) share() {
 	events := j.poll()
-	for _, r := range j.readers {
+	readers := slices.DeleteFunc(slices.Clone(j.readers), func(r *logged) bool { return !r.acting })
+	if len(readers) == 0 {
+		readers = j.readers
+	}
+	for i := range events {
+		events[i].Shared = len(readers) > 1
+	}
+	for _, r := range readers {
 		r.pending = append(r.pending, events...)
 		r.pending = r.pending[max(0, len(r.pending)-maxPending):]
 	}
@@ -77,9 +85,9 @@ func (j *journal) skip() {
 // logged is a driver whose outcomes include the app's output.
 type logged struct {
 	ui.Driver
-	journal *journal
-	pending []ui.Event
-	started bool
+	journal         *journal
+	pending         []ui.Event
+	started, acting bool
 }
 
 // Wrap adds what the instance writes during a step to that step's events. Output
@@ -99,22 +107,24 @@ func (in *Instance) Wrap(driver ui.Driver) ui.Driver {
 func (d *logged) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	j := d.journal
 	j.mu.Lock()
+	j.share()
 	if !d.started || action.Verb == ui.Restart && len(j.readers) > 1 {
 		// What came before is the app starting up, or another driver's doing.
-		j.share()
 		if d.pending = nil; !d.started {
 			d.started, j.readers = true, append(j.readers, d)
 		}
 	}
+	d.acting = true
 	j.mu.Unlock()
 
 	outcome, err := d.Driver.Do(ctx, action)
-	if outcome.Observation == nil {
-		return outcome, err
-	}
+
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	j.share()
+	if d.acting = false; outcome.Observation == nil {
+		return outcome, err
+	}
 	if len(j.readers) == 1 || outcome.Has(ui.Response, ui.Crash) {
 		outcome.Events = slices.Concat(outcome.Events, d.pending)
 	}

@@ -38,6 +38,7 @@ type Options struct {
 type Collector struct {
 	store   *store.Store
 	options Options
+	blamer  *blamer
 
 	syncing sync.Mutex
 	reader  *store.Reader
@@ -54,12 +55,22 @@ type entry struct {
 	rounds int
 	// causes are the findings of which this one has been seen as a symptom.
 	causes []string
+	// weight is that of the lead from which a log finding has its trace.
+	weight float64
 }
 
 type sighting struct {
 	ID       string
 	Step     StepID
 	Symptoms []string `json:",omitempty"`
+	Lead     *lead    `json:",omitempty"`
+}
+
+// A lead is a sighting of a log entry whose step is a likelier cause than those before.
+type lead struct {
+	Weight   float64
+	Evidence Evidence
+	Trace    *Trace
 }
 
 type verdict struct {
@@ -72,7 +83,7 @@ type verdict struct {
 // NewCollector returns a collector that knows nothing until Sync.
 func NewCollector(st *store.Store, options Options) *Collector {
 	return &Collector{
-		store: st, options: options, reader: st.Follow(kindFinding, kindSighting, kindVerdict),
+		store: st, options: options, blamer: newBlamer(), reader: st.Follow(kindFinding, kindSighting, kindVerdict),
 		entries: map[string]*entry{}, trails: map[string][]Step{},
 	}
 }
@@ -90,6 +101,12 @@ func (c *Collector) report(at StepID, fault extend.Fault, step extend.Step, trai
 	c.mu.Unlock()
 	if !known {
 		c.append(kindFinding, s.ID, c.newFinding(fault, step, trail))
+	}
+	if fault.Oracle == oracle.Log && fault.Event != nil {
+		if weight := c.blamer.weigh(s.ID, triggerOf(step), fault.Event); weight > 0 {
+			f := c.newFinding(fault, step, trail)
+			s.Lead = &lead{weight, f.Evidence, f.Trace}
+		}
 	}
 	c.append(kindSighting, fmt.Sprintf("%d/%d/%s", at.Worker, at.Seq, s.ID), s)
 }
@@ -169,7 +186,11 @@ func (c *Collector) entry(id string) *entry {
 func (c *Collector) count(s sighting) {
 	e := c.entry(s.ID)
 	e.Count++
-	if len(e.Sightings) < maxSightings {
+	if l := s.Lead; l != nil && l.Trace != nil && l.Weight > e.weight && e.Hits == 0 {
+		// Replays that followed another lead say nothing of this one.
+		e.weight, e.Evidence, e.Trace, e.Verdict = l.Weight, l.Evidence, l.Trace, Verdict{}
+		e.Sightings = slices.Concat([]StepID{s.Step}, e.Sightings[:min(len(e.Sightings), maxSightings-1)])
+	} else if len(e.Sightings) < maxSightings {
 		e.Sightings = append(e.Sightings, s.Step)
 	}
 	for _, id := range s.Symptoms {
@@ -214,11 +235,11 @@ func (c *Collector) list(hidden func(*entry) bool) []Finding {
 
 // explained reports whether a finding is only another's symptom that came alone:
 // a log line that reached another worker, or the second of two wrong totals.
-// With needsHit, only a replay that shows it alone makes it a finding of its own.
+// With needsHit, only a replay or a lone step that shows it alone makes it a finding of its own.
 func (c *Collector) explained(e *entry, needsHit bool) bool {
 	return slices.ContainsFunc(e.causes, func(id string) bool {
 		cause := c.entries[id]
-		return !cause.refuted() && (cause.Oracle == e.Oracle || needsHit && e.Hits == 0)
+		return !cause.refuted() && (cause.Oracle == e.Oracle || needsHit && e.Hits == 0 && e.weight < certain)
 	})
 }
 

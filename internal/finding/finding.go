@@ -35,7 +35,7 @@ type Finding struct {
 	Trace *Trace `json:"trace"`
 	// Accepted is set if the baseline lists the finding.
 	Accepted bool `json:"accepted,omitempty"`
-	// Sightings are the first few steps at which it was met.
+	// Sightings are the first few steps at which it was met. For an entry in a log, the likeliest cause comes first.
 	Sightings []StepID `json:"sightings,omitempty"`
 }
 

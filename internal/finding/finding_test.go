@@ -50,6 +50,7 @@ var (
 	thrown = ui.Event{Kind: ui.Exception, Message: "Error: <b>]]>&\x1b[2J {0} [x](y)", Stack: []ui.Frame{{Function: "pay", File: "src/my cart.ts", Line: 7, Column: 3}}}
 	failed = ui.Event{Kind: ui.Response, Exchange: &ui.Exchange{Method: "POST", URL: "/pay", Resource: "api", Status: 500, Request: "n=1", Response: "<html><head><title>x</title></head><p>Sorry</p>"}}
 	logged = ui.Event{Kind: ui.Log, Message: "ERROR card is nil"}
+	shared = ui.Event{Kind: ui.Log, Message: logged.Message, Shared: true}
 )
 
 func take(t *testing.T, c *Collector, worker int, steps ...extend.Step) {
@@ -98,8 +99,8 @@ func TestAnyProcessLoadsTheWholeRun(t *testing.T) {
 
 func TestSymptomThatReachedAnotherWorkerIsNoFinding(t *testing.T) {
 	c := process(t, filepath.Join(t.TempDir(), "run.db"), nil)
-	take(t, c, 0, click("Help", logged))
-	take(t, c, 1, click("Pay", failed, logged))
+	take(t, c, 0, click("Help", shared))
+	take(t, c, 1, click("Pay", failed, shared))
 	all := c.Findings()
 	if len(all) != 1 {
 		t.Fatalf("got %+v", all)
@@ -111,6 +112,28 @@ Also:     ERROR card is nil (log)
 $ rummage replay 'my run/findings/` + all[0].ID + `/trace.json'`
 	if diff := cmp.Diff(want, all[0].Describe("my run")); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestASharedEntryIsBlamedOnTheLikeliestStep(t *testing.T) {
+	get := func(page string, events ...ui.Event) extend.Step {
+		return click(page, append(events, ui.Event{Kind: ui.Response, Exchange: &ui.Exchange{Method: "GET", URL: "/" + page, Resource: "document", Status: 200}})...)
+	}
+	for name, c := range map[string]struct {
+		bystander, culprit []extend.Step
+	}{
+		"its first time":     {[]extend.Step{get("home"), get("home"), get("home", shared)}, []extend.Step{get("order", shared)}},
+		"named in the entry": {[]extend.Step{get("home", shared)}, []extend.Step{get("card", shared)}},
+		"with it each time":  {[]extend.Step{get("home", shared), get("help", shared)}, []extend.Step{get("order", shared), get("order", shared)}},
+		"alone once":         {[]extend.Step{get("card", shared)}, []extend.Step{get("order"), get("order"), get("order", logged)}},
+	} {
+		collector := process(t, filepath.Join(t.TempDir(), "run.db"), nil)
+		take(t, collector, 0, c.bystander...)
+		take(t, collector, 1, c.culprit...)
+		f := collector.Findings()[0]
+		if last := f.Trace.Steps[f.Trace.Len()-1].Target.Label; last != c.culprit[0].Action.Target.Label || f.Sightings[0].Worker != 1 {
+			t.Errorf("%s: blamed %q, and has the sightings %v", name, last, f.Sightings)
+		}
 	}
 }
 

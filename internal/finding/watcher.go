@@ -37,6 +37,7 @@ func (w *Watcher) Step(ctx context.Context, seq int, step extend.Step) error {
 		}
 		w.trail = append(w.trail, StepOf(step))
 	}
+	w.collector.blamer.note(triggerOf(step))
 	faults, err := w.oracle.Check(ctx, step)
 	for _, fault := range faults {
 		w.collector.report(StepID{w.worker, seq}, fault, step, w.trail)

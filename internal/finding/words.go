@@ -197,6 +197,9 @@ func (f *Finding) Command(name, dir string) string {
 // Lines returns the evidence apart from its message, for a terminal.
 func (e *Evidence) Lines() []string {
 	lines := eventLines(e.Event)
+	if e.Event != nil && e.Event.Shared {
+		lines = append(lines, "Note:     other workers acted at that time too; these steps are the likeliest cause")
+	}
 	for _, key := range slices.Sorted(maps.Keys(e.Details)) {
 		lines = append(lines, fmt.Sprintf("%-9s %s", key+":", oneLine(e.Details[key])))
 	}

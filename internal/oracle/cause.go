@@ -51,10 +51,11 @@ func (s *Set) byCause(faults []extend.Fault) []extend.Fault {
 func explains(cause, f extend.Fault) bool {
 	shown := slices.Contains([]string{ErrorDialog, ErrorText, ErrorScreen, Blank, Spinner, BadValue}, f.Oracle)
 	switch cause.Oracle {
-	case Crash, Freeze:
+	case Crash:
 		return shown || f.Oracle == Freeze || f.Oracle == Log
-	case Hang:
-		return shown || f.Oracle == Hang || f.Oracle == Log
+	case Freeze, Hang:
+		// In the seconds that these take, other workers write a lot.
+		return shown || f.Oracle == cause.Oracle || f.Oracle == Log && !f.Event.Shared
 	case HTTP, GraphQL:
 		// Code that handles an answer runs in a promise, or complains of the request.
 		return shown || f.Oracle == Rejection || f.Oracle == Console || f.Oracle == Log ||

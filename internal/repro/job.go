@@ -92,6 +92,12 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 	j.followed = len(j.Sightings)
 	j.data = madeBefore(&j.Finding, j.history)
 	candidates := j.data.ways(&j.Finding, own)
+	if j.Oracle == oracle.Log && len(j.Sightings) > 1 {
+		// The other sightings may be steps that only came at the same time, however short their ways.
+		lead := j.Finding
+		lead.Sightings = lead.Sightings[:1]
+		candidates = append(madeBefore(&lead, j.history).ways(&lead, nil), candidates...)
+	}
 	if j.Oracle == oracle.Hang {
 		return j.findHang(ctx, candidates)
 	}

@@ -236,6 +236,20 @@ func TestFrontierLeavesMixesOfKnownLinksForLater(t *testing.T) {
 	}
 }
 
+func TestFrontierTriesButtonsAgainAfterAChange(t *testing.T) {
+	save := to("save")
+	save.Events = []ui.Event{{Kind: ui.Response, Exchange: &ui.Exchange{Method: "POST", URL: "/save", Resource: "api", Status: 200}}}
+	quit := to("delete all")
+	quit.Events = []ui.Event{{Kind: ui.Quit}}
+	for seed := range uint64(8) {
+		w := run(t, "frontier", strategy.Settings{}, app(buttons(to("weigh"), to("dust"), save, quit)), explore.Config{Seed: seed, Actions: 16})
+		after := w.pressed[slices.Index(w.pressed, "save"):]
+		if !slices.Contains(after, "weigh") || !slices.Contains(after, "dust") {
+			t.Errorf("seed %d pressed %v", seed, w.pressed)
+		}
+	}
+}
+
 func TestSettings(t *testing.T) {
 	if _, err := strategy.New("greedy", strategy.Settings{}); err == nil || !strings.Contains(err.Error(), "choose from frontier") {
 		t.Errorf("an unknown name gives %v", err)

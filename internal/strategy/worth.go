@@ -14,10 +14,12 @@ import (
 type worth struct {
 	// flowing is set right after a form was accepted: the next form finishes the flow.
 	flowing bool
-	// changes counts this worker's first writes of each class, and followed gives
-	// their number when it last followed a link. A link may lead somewhere new after a write.
-	changes  int
-	followed map[extend.ClassID]int
+	// offered counts the classes of this turn.
+	offered int
+	// changers holds the classes that this worker has seen change something on an early try, and
+	// clicked gives their number when it last clicked a class. A click may do something new after a change.
+	changers map[extend.ClassID]bool
+	clicked  map[extend.ClassID]int
 }
 
 const (
@@ -25,9 +27,9 @@ const (
 	maxValue = 1.5
 	// unvisitedValue is the least that an unvisited action is worth, and more than any plain repeat.
 	unvisitedValue = 0.004
-	// unlockedValue is that of a link after a write: above pairs whose outcome is
-	// predicted, below classes that were never tried.
-	unlockedValue = 0.03
+	// unlockedLink is the value of a link after a change: above pairs whose outcome is
+	// predicted, below classes that were never tried. A screen's buttons share unlockedButtons.
+	unlockedLink, unlockedButtons = 0.03, 0.3
 	// destructiveFactor puts off deleting until what might be deleted has been explored.
 	destructiveFactor = 0.15
 	// flowFactor puts a flow's next form ahead of any link on the same screen.
@@ -50,14 +52,15 @@ const (
 func (w *worth) note(t *extend.Turn) {
 	c := t.Graph.Class(t.Last.Class)
 	w.flowing = !t.Last.Missed && !t.Last.Rejected && t.Here != t.Last.State && (c.Verb == ui.Submit || t.Last.Wrote)
-	if (t.Last.Wrote || t.Last.Counted) && c.Tries == 1 && !t.Last.Again {
-		w.changes++
+	if w.offered = len(t.Offered); w.clicked == nil {
+		w.changers, w.clicked = map[extend.ClassID]bool{}, map[extend.ClassID]int{}
 	}
-	if c.Link {
-		if w.followed == nil {
-			w.followed = map[extend.ClassID]int{}
-		}
-		w.followed[t.Last.Class] = w.changes
+	// The first try may have had no number to compare with.
+	if (t.Last.Wrote || t.Last.Counted) && c.Tries <= 2 {
+		w.changers[t.Last.Class] = true
+	}
+	if c.Verb == ui.Click {
+		w.clicked[t.Last.Class] = len(w.changers)
 	}
 }
 
@@ -70,8 +73,12 @@ func (w *worth) here(a *extend.Action, c *extend.Class, fresh bool) float32 {
 		}
 		value *= flowFactor
 	}
-	if c.Link && w.followed[a.Class] < w.changes {
-		value = max(value, unlockedValue*caution(c)/float32(1+a.Tries*a.Tries))
+	if c.Verb == ui.Click && w.clicked[a.Class] < len(w.changers) {
+		unlocked := unlockedButtons / float32(w.offered)
+		if c.Link {
+			unlocked = unlockedLink / float32(1+a.Tries*a.Tries)
+		}
+		value = max(value, unlocked*caution(c))
 	}
 	return value
 }
