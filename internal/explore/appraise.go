@@ -120,6 +120,13 @@ func counted(before, after ui.Outcome) bool {
 // maxNewNumbers tells a row that was added from a panel that has opened.
 const maxNewNumbers = 4
 
+// numbers returns those of a text that may be counts or sums. Times of day and timings change by themselves.
 func numbers(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return r < '0' || r > '9' })
+	all := strings.FieldsFunc(text, func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ':' })
+	for i := range all {
+		all[i] = strings.Trim(all[i], ".:")
+	}
+	return slices.DeleteFunc(all, func(number string) bool {
+		return number == "" || strings.Contains(number, ":") || strings.HasPrefix(number, "0.") && len(number) > len("0.99")
+	})
 }

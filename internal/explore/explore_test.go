@@ -315,6 +315,12 @@ func TestWhichLinkOfAListIsFollowed(t *testing.T) {
 	}
 }
 
+func TestClocksAndTimingsAreNoCounts(t *testing.T) {
+	if got := numbers("Items: 3, for 0.99. Saved at 10:42:07 in 0.0031 s. Total 1.250."); !slices.Equal(got, []string{"3", "0.99", "1.250"}) {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestOutages(t *testing.T) {
 	failing := func(from, until int64, cause error) hook {
 		var calls atomic.Int64

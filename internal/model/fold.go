@@ -109,6 +109,9 @@ func arrive(s *step, n int) {
 	}
 	if !s.to.layered && !s.Unlinkable && identity.IsAddress(s.to.location) && (s.from == nil || s.from.location != s.to.location) {
 		s.to.view.entrance, to.entrance = s.to, s.to
+		if !s.to.invented {
+			to.original = s.to
+		}
 		to.addressed += n
 		to.weighJumps()
 	}
@@ -117,6 +120,8 @@ func arrive(s *step, n int) {
 		aim.jumps += n
 		if aim == to {
 			aim.jumpHits += n
+		} else if aim.original == s.toward {
+			aim.original = nil
 		}
 		aim.weighJumps()
 	}

@@ -54,8 +54,9 @@ type state struct {
 	index map[extend.ClassID]int32
 	// first is the earliest step that has led here.
 	first *step
-	// entrance is the latest of its views' entrances.
-	entrance *observation
+	// entrance is the latest of its views' entrances, and original the latest that
+	// shows the app's own data, until a jump there has missed.
+	entrance, original *observation
 	// visits counts arrivals, starts those by Restart, and addressed those by a
 	// plain change of location.
 	visits, starts, addressed, jumps, jumpHits int

@@ -222,6 +222,27 @@ func TestRecordsAreMergedOnceAListLeadsToThem(t *testing.T) {
 	}
 }
 
+func TestAJumpGoesToTheAppsOwnDataWhileThatIsThere(t *testing.T) {
+	w := newWalk(map[string]*ui.Observation{
+		"home": page("/", "a", "b"), "own": page("/edit?id=books", "save"), "made": page("/edit?id=heron688", "save"), "gone": page("/edit?id=books", "sorry"),
+	}, "home")
+	for widget, to := range []string{"own", "made"} {
+		w.click(widget, to)
+		w.restart("home")
+	}
+	entrance := func() (hash string) {
+		w.At("own", func(p Place) {
+			hash, _ = p.Entrance(extend.Pair{State: p.State, Class: p.Graph.State(p.State).Actions[0].Class})
+		})
+		return hash
+	}
+	first := entrance()
+	w.add(Step{From: "home", To: "gone", Toward: first, Widget: -1, Verb: ui.Open})
+	if second := entrance(); first != "own" || second != "made" {
+		t.Errorf("jumps to %q, and after a miss to %q", first, second)
+	}
+}
+
 func TestPrediction(t *testing.T) {
 	pages := map[string]*ui.Observation{}
 	for _, name := range []string{"a", "b", "c", "d", "e", "home"} {

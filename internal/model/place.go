@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/offer"
@@ -85,6 +86,9 @@ func (p Place) Novelty() (newState bool, newControls int) {
 	return len(v.state.views) == 0, newControls
 }
 
+// earlyTries is how many tries of a class go to the app's own data if they can, as that is richer than what a run makes.
+const earlyTries = 3
+
 // Entrance returns an observation whose location opens a pair's state, if possible
 // one that offers the pair. Both results are empty if there is none.
 func (p Place) Entrance(target extend.Pair) (hash, location string) {
@@ -92,6 +96,9 @@ func (p Place) Entrance(target extend.Pair) (hash, location string) {
 	o := s.entrance
 	if at, has := s.index[target.Class]; has && s.pairs[at].view != nil {
 		o = cmp.Or(s.pairs[at].view.entrance, o)
+	}
+	if c := p.Graph.Class(target.Class); c.Tries < earlyTries && !c.Destructive && s.original != nil && slices.Contains(s.original.view.classes, target.Class) {
+		o = s.original
 	}
 	if o == nil {
 		return "", ""

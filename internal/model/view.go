@@ -7,6 +7,7 @@ import (
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/input"
 	"github.com/rummage-test/rummage/internal/offer"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -17,8 +18,9 @@ var seed = maphash.MakeSeed()
 // An observation is what the model keeps of one: the store has the rest.
 type observation struct {
 	hash, location string
-	layered        bool
-	view           *view
+	// invented is set if the location names data that a run has made.
+	layered, invented bool
+	view              *view
 	// controls gives each widget's index in the view's controls.
 	controls []int32
 }
@@ -82,7 +84,8 @@ type draft struct {
 
 func newDraft(obs identity.Noted, settings identity.Settings) draft {
 	d := draft{reading: identity.Read(obs, settings)}
-	d.location, d.layered, d.controls = obs.Location, obs.Layer != "", make([]int32, len(obs.Widgets))
+	d.location, d.layered, d.invented = obs.Location, obs.Layer != "", input.Invented(obs.Location) != nil
+	d.controls = make([]int32, len(obs.Widgets))
 	distinct, index := d.reading.Controls[:0], make(map[uint64]int32, len(obs.Widgets))
 	for i, c := range d.reading.Controls {
 		sum := maphash.Comparable(seed, c)
@@ -194,7 +197,7 @@ func (t *viewTable) add(hash string, d draft) (o *observation, fresh bool) {
 		v = &view{reading: r, offers: d.offers}
 		t.byContent[key], t.all = v, append(t.all, v)
 	}
-	o = &observation{hash: hash, location: d.location, layered: d.layered, controls: d.controls, view: v}
+	o = &observation{hash: hash, location: d.location, layered: d.layered, invented: d.invented, controls: d.controls, view: v}
 	t.observations[hash] = o
 	return o, fresh
 }

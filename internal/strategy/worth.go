@@ -39,7 +39,8 @@ const (
 	// unseenWork is added for a first request of its sort: a server does more than its answer shows.
 	unseenWork = 0.15
 	// faultChance is added for unusual input, which finds faults more often than it shows anything new.
-	faultChance = 0.06
+	// An empty form is the one such input that every user can send by mistake.
+	faultChance, emptyChance = 0.06, 0.3
 	// mixFactor is what is left of a link whose parts have all been followed in other links.
 	mixFactor = 0.1
 	// recordsOfAKind is how many pages of one link halve the worth of the next.
@@ -133,6 +134,8 @@ func firstNovelty(a *extend.Action, c *extend.Class, fresh bool) float32 {
 		return expected(c) * mixFactor
 	case c.Verb == ui.Submit && c.Variant == input.Valid:
 		return expected(c) + unseenWork
+	case c.Verb == ui.Submit && c.Variant == input.Empty:
+		return expected(c) + emptyChance
 	case c.Verb == ui.Submit, c.Variant == offer.Wrong:
 		return expected(c) + faultChance
 	}

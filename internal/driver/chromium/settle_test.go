@@ -123,6 +123,13 @@ func TestAnEndlessSpinnerIsBusy(t *testing.T) {
 	equal(t, "after", h.Click("Go").Busy, true)
 }
 
+func TestOnlyAProgressBarThatMovesIsBusy(t *testing.T) {
+	h := show(t, `<style>@keyframes slide { to { margin-left: 90% } } .on div { animation: slide 1s infinite }</style>
+		<button onclick="s.className = 'on'">Go</button><div id=s role=progressbar><div style="height: 2px; width: 9%; background: blue"></div></div>`)
+	equal(t, "idle", h.Now.Busy, false)
+	equal(t, "moving", h.Click("Go").Busy, true)
+}
+
 func TestStaticFilesAreFetchedOnce(t *testing.T) {
 	var kept, fresh atomic.Int32
 	counting := func(n *atomic.Int32, headers ...string) func(http.ResponseWriter, *http.Request) {

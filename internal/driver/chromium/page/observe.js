@@ -134,8 +134,10 @@ function showsLoading(box) {
   const { el, content } = box;
   if (content.length === 1 && typeof content[0] === "string" && /^\s*(loading|please wait)[\w ]{0,20}(\.\.\.|…)\s*$|^\s*loading\s*$/i.test(content[0])) return box.controls === 0 || box.tag === "button";
   if (box.tag === "progress") return !el.hasAttribute("value");
-  if (box.role === "progressbar") return !el.hasAttribute("aria-valuenow");
-  if (box.classes && loadingClass.test(box.classes)) return box.tag === "img" || el.getAnimations({ subtree: true }).length > 0;
+  const moves = () => box.tag === "img" || el.getAnimations({ subtree: true }).length > 0;
+  // An empty bar that stands still is one that waits for work.
+  if (box.role === "progressbar") return !el.hasAttribute("aria-valuenow") && (moves() || box.tag === "svg" || Boolean(el.textContent?.trim() || el.querySelector("img, svg, canvas")));
+  if (box.classes && loadingClass.test(box.classes)) return moves();
   return el.getAttribute("aria-busy") === "true";
 }
 
