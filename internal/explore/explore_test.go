@@ -321,6 +321,25 @@ func TestClocksAndTimingsAreNoCounts(t *testing.T) {
 	}
 }
 
+func TestLinksBelowACopyOfAPageAreLeftAlone(t *testing.T) {
+	var known copies
+	filtered := func(location, text string) map[int]string {
+		page := identity.Noted{Observation: &ui.Observation{Location: location}}
+		for _, link := range []string{folderOf(location) + "usage/", "/shop", location + "#top"} {
+			page.Widgets = append(page.Widgets, ui.Widget{Locator: ui.Locator{Role: "link", Link: link}})
+		}
+		known.filter(&page, text)
+		return page.Filtered
+	}
+	got := []map[int]string{
+		filtered("/doc/", "Manual"), filtered("/doc/?from=a/b", "Manual"), filtered("/doc/setup/", "Setting up"),
+		filtered("/help/old/", "Manual"), filtered("/doc/usage/", "Manual"),
+	}
+	if diff := cmp.Diff([]map[int]string{nil, nil, nil, nil, {0: copied}}, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestOutages(t *testing.T) {
 	failing := func(from, until int64, cause error) hook {
 		var calls atomic.Int64

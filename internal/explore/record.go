@@ -157,6 +157,7 @@ func (w *worker) see(outcome ui.Outcome, restarted bool) sight {
 	}
 	obs := outcome.Observation
 	s.noted, s.custom = Note(w.Guide, obs), w.Guide.Actions(obs)
+	w.copies.filter(&s.noted, outcome.Text)
 	w.noteCustom(&s)
 	if !restarted && w.here.hash != "" && w.settings.NeedsPrevious(obs) {
 		// While the selector goes on matching, the screen keeps the one that it came from.

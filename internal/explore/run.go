@@ -98,6 +98,7 @@ type crew struct {
 	Config
 	filler     *input.Filler
 	experience *experience
+	copies     copies
 	// budget counts the actions that have been started, and sequences the sequences.
 	budget, sequences atomic.Int64
 

@@ -20,6 +20,8 @@ var (
 		löschen, entfernen, supprimer, effacer, eliminar, borrar, elimina, excluir, apagar, verwijderen, radera, usuń, удалить, *削除, *删除, *삭제`)
 	// quitting is the whole label of a control that ends a desktop app.
 	quitting = phrase.NewSet("quit, exit, beenden, quitter, salir, afsluiten")
+	// renaming moves data away from the addresses by which it is known.
+	renaming = phrase.NewSet("rename, umbenennen, renommer, renombrar, hernoemen")
 	// ending is what, besides removal, takes an account or a key out of use.
 	ending = phrase.NewSet(`deactivate, disable, close, suspend, leave, ban, block, lock, archive, transfer ownership, regenerate, rotate, roll, unlink,
 		cancel account, cancel my account, deaktivieren, schließen, verlassen, kündigen, désactiver, fermer, quitter, desactivar, cerrar, *退会`)
@@ -55,9 +57,9 @@ func wordsOf(w *ui.Widget) phrase.Text {
 	return phrase.Of(w.Label, w.TestID, w.ID, w.Field, w.Class)
 }
 
-// Destructive reports whether a control looks as if it removes something, or ends the app.
+// Destructive reports whether a control looks as if it removes or renames something, or ends the app.
 func Destructive(w *ui.Widget) bool {
-	return w.Input == nil && (removal.In(wordsOf(w)) || removal.In(phrase.Of(w.Link)) || quitting.Is(phrase.Of(w.Label)))
+	return w.Input == nil && (removal.In(wordsOf(w)) || removal.In(phrase.Of(w.Link)) || renaming.In(wordsOf(w)) || quitting.Is(phrase.Of(w.Label)))
 }
 
 // LogsOut reports whether a control looks as if it ends the session.

@@ -143,7 +143,7 @@ var causes = map[string][]sample{
 	"graphql: cut short":  {at("/a", answer("POST /graphql api", 200, `{"errors":[{"message":"db is gone","extensions":{"stack":["at`, priceQuery))},
 	"console: one":        {at("/a", console("Could not save draft 17")), at("/b", console("Could not save draft 4"))},
 	"broken-link: one":    {at("/terms", answer("GET /terms document", 404)).shows("Something went wrong")},
-	"broken-asset: image": {at("/a", answer("GET /img/logo.png image", 404)), at("/b", answer("GET /img/logo.png?v=2 image", 404))},
+	"broken-asset: image": {at("/a", answer("GET /img/logo.png image", 404)), at("/b", answer("GET /img/logo.png?v=2 image", 404)), at("/c/", answer("GET /c/img/logo.png image", 404))},
 	"broken-asset: script": {
 		at("/a", answer("GET /chart.1a2b3c4d.js script", 404), throw("ReferenceError: Chart is not defined")),
 		at("/a", answer("GET /chart.99ffee00.js script", 404)),

@@ -112,7 +112,7 @@ func (j *judge) notFound(s *scene, e *ui.Event) extend.Fault {
 		if file, _, _ := strings.Cut(place, "?"); path.Ext(file) == ".php" {
 			return extend.Fault{} // A script that serves files answers for data, not for the app's assets.
 		}
-		return fault(BrokenAsset, fmt.Sprintf("The %s %s is missing (%d)", x.Resource, x.URL, x.Status), e, BrokenAsset, place)
+		return fault(BrokenAsset, fmt.Sprintf("The %s %s is missing (%d)", x.Resource, x.URL, x.Status), e, BrokenAsset, assetName(place))
 	case "document":
 		// Going back to a record that was deleted, or sending a form that names
 		// none, rightly gives a 404.
@@ -188,4 +188,10 @@ func fieldPath(steps []any) string {
 		}
 	}
 	return strings.Join(slices.Compact(names), ".")
+}
+
+// assetName is a file with its folder. One relative reference gives another whole path on each page.
+func assetName(place string) string {
+	file, _, _ := strings.Cut(place, "?")
+	return path.Join(path.Base(path.Dir(file)), path.Base(file)) + place[len(file):]
 }

@@ -66,9 +66,12 @@ const (
 	askAgain = time.Second
 	// Two, so that waiting on a frozen page does not hold up all other findings.
 	lanes = 2
+	// Confirming and shrinking a finding of a quick app takes about this long.
+	eachFinding = 2 * time.Second
 	// Until one has been timed, a piece of work is taken to last this long.
 	firstGuess = time.Second
-	// Exploring finds most in its first seconds, so replays wait for a quarter of the run or this long.
+	// Exploring finds most in its first seconds, and a fuller model has shorter
+	// ways, so replays wait for half of the run or this long.
 	longestHeadStart = 30 * time.Second
 	// The replay of a request that hangs takes 13 s, and a few ways that miss may come first.
 	hangReplay = 18 * time.Second
@@ -198,7 +201,7 @@ func (c *Confirmer) plan(ctx context.Context) {
 	c.reserve = time.Until(c.Deadline) / 4
 	c.budget = c.reserve * time.Duration(c.Workers)
 	if c.opens = c.began; !c.Policy.FailFast {
-		c.opens = c.began.Add(min(c.reserve, longestHeadStart))
+		c.opens = c.began.Add(min(2*c.reserve, longestHeadStart))
 	}
 }
 

@@ -39,6 +39,8 @@ type job struct {
 	// data is what the run had made by the time of the latest piece of work.
 	data     *madeData
 	pictures []ui.Picture
+	// hurried leaves the pictures to a later replay, as they take a fifth of its time.
+	hurried bool
 	// realTime is set if no trial on the tuned driver has shown the fault.
 	realTime bool
 	// mayBeLate is set if the step at which the fault showed may not be its cause.
@@ -84,8 +86,9 @@ func (j *job) stage() stage {
 	return repeating
 }
 
-// Up to this many steps, confirming a way costs less than shrinking it first.
-const shortWay = 8
+// Up to fewSteps, confirming a way costs less than shrinking it first. One of up to
+// shortWay is cheap to try, and gets pictures.
+const fewSteps, shortWay = 3, 8
 
 // find looks for a way that shows the fault, and confirms it.
 func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func() bool) error {
@@ -103,7 +106,7 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 	}
 	best, missed := candidates[0], false
 	s := &shrinker{lab: j.lab, trace: j.Trace, data: j.data, tried: j.missed}
-	if j.missed == nil && len(best) <= shortWay && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
+	if j.missed == nil && len(best) <= fewSteps && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
 		result, err := j.tryAtOnce(ctx, best)
 		if err != nil {
 			return err
@@ -126,7 +129,7 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 		j.realTime = true
 		return j.adopt(ctx, best, false)
 	}
-	if j.shrinker = s; len(s.best.Steps) > shortWay {
+	if j.shrinker = s; len(s.best.Steps) > fewSteps {
 		s.pause = newTurn()
 		if err := s.shrink(ctx); err != nil && !errors.Is(err, errPaused) {
 			return err
@@ -160,7 +163,7 @@ func (j *job) search(ctx context.Context, s *shrinker, ways [][]finding.Step, ne
 // on the best way, and then this one replay confirms them.
 func (j *job) tryAtOnce(ctx context.Context, way []finding.Step) (*Result, error) {
 	j.lab.distrust()
-	result, err := j.lab.stock(ctx, j.data.trace(j.Trace, way), manner{pictures: len(way) <= shortWay})
+	result, err := j.lab.stock(ctx, j.data.trace(j.Trace, way), manner{pictures: len(way) <= shortWay && !j.hurried})
 	if err == nil && result.Hit {
 		j.Verdict = finding.Verdict{Hits: 1, Tries: 1}
 		j.accept(result)

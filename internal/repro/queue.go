@@ -95,8 +95,20 @@ func (c *Confirmer) next() (best *job, more bool) {
 		return nil, more
 	}
 	s := best.stage()
+	best.hurried = c.pressed()
 	best.running, best.started, best.quiet, best.waits = &s, time.Now(), c.needsQuiet(best), best.Oracle == oracle.Hang
 	return best, more
+}
+
+// pressed reports whether the time that is left may not do to confirm and shrink all findings.
+func (c *Confirmer) pressed() bool {
+	var needed time.Duration
+	for _, j := range c.jobs {
+		if j.queued() <= shrinking {
+			needed += eachFinding
+		}
+	}
+	return c.used()+needed > c.budget
 }
 
 // due reports whether it is time for a job. A hang waits for the run's end, since it may stall the
@@ -130,6 +142,8 @@ func (j *job) before(other *job) bool {
 		return other.Oracle == oracle.Log
 	case j.stage() != other.stage():
 		return j.stage() < other.stage()
+	case j.stage() == shrinking && (j.Trace.Len() > fewSteps) != (other.Trace.Len() > fewSteps):
+		return j.Trace.Len() > fewSteps
 	case j.turns != other.turns && j.stage() == shrinking:
 		return j.turns < other.turns // The first turn gains most.
 	}
