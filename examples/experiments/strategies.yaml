@@ -1,6 +1,6 @@
 # The coverage paper's experiment on SwingSet2, from Debian's openjdk-17-demo.
 # A shortened form, with the fewest repetitions that can show a significant difference:
-#   rummage compare strategies.yaml --repetitions 5 --sequences 1 --sequence-actions 100
+#   rummage compare strategies.yaml --repetitions 5 --sequences 1 --sequence-actions 80
 command: [java, -jar, /usr/share/doc/openjdk-17-jre-headless/demo/jfc/SwingSet2/SwingSet2.jar]
 workers: 1
 sequences: 10
