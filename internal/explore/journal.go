@@ -141,7 +141,7 @@ func (j *journal) fold(ctx context.Context, b batch) error {
 	return nil
 }
 
-// ourOwn spares the check for a name that is given twice, a fifth of the time of decoding.
+// ourOwn spares the check for a name that is given twice, which our own records never have.
 var ourOwn = jsontext.AllowDuplicateNames(true)
 
 func decodeInto[T any](body []byte, list *[]T) error {

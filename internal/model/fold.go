@@ -12,7 +12,7 @@ import (
 )
 
 // fold adds steps to the graph. Their arrivals count in the order given. The rest
-// goes state by state, which in a large model is three times as fast: each state's
+// goes state by state, which in a large model is faster: each state's
 // actions and classes are then read from memory once.
 func (g *graph) fold(steps ...*step) {
 	order := make([]uint64, len(steps))

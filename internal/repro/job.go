@@ -39,7 +39,7 @@ type job struct {
 	// data is what the run had made by the time of the latest piece of work.
 	data     *madeData
 	pictures []ui.Picture
-	// hurried leaves the pictures to a later replay, as they take a fifth of its time.
+	// hurried leaves the pictures to a later replay, as each step would wait for one.
 	hurried bool
 	// realTime is set if no trial on the tuned driver has shown the fault.
 	realTime bool
