@@ -3,7 +3,6 @@ package finding
 import (
 	"encoding/xml"
 	"strings"
-	"unicode"
 )
 
 // A Case is one line of a JUnit report. It has passed unless one of Failure,
@@ -77,14 +76,4 @@ func JUnit(target string, cases []Case) []byte {
 		Suite   junitSuite `xml:"testsuite"`
 	}{Suite: suite}, "", "  ")
 	return []byte(xml.Header + string(text) + "\n")
-}
-
-// printable drops what would steer a terminal on which a file is shown.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if !unicode.IsGraphic(r) && r != '\n' {
-			return -1
-		}
-		return r
-	}, text)
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -25,7 +26,7 @@ func (t *Trace) Words() []string {
 
 // Say returns an action as a sentence with no full stop.
 func Say(a ui.Action) string {
-	text := phrase(a)
+	text := wording(a)
 	if a.Dismiss {
 		text += ", and cancel the question"
 	} else if a.Reply != "" {
@@ -43,7 +44,7 @@ var plainPhrases = map[ui.Verb]string{
 	ui.Click:   "click", ui.DoubleClick: "double-click", ui.RightClick: "right-click", ui.Hover: "hover over",
 }
 
-func phrase(a ui.Action) string {
+func wording(a ui.Action) string {
 	if a.Payload != nil {
 		return cmp.Or(a.Text, string(a.Verb))
 	}
@@ -84,7 +85,7 @@ func phrase(a ui.Action) string {
 func submitPhrase(a ui.Action) string {
 	var parts []string
 	for _, field := range a.Fields {
-		parts = append(parts, phrase(field))
+		parts = append(parts, wording(field))
 	}
 	last := "click " + Name(a.Target)
 	if a.SendsWithEnter() {
@@ -109,7 +110,7 @@ func Name(t *ui.Target) string {
 	name := cmp.Or(roleWords[t.Role], t.Role)
 	switch label := cmp.Or(t.Label, t.TestID, t.Field); {
 	case label != "":
-		name = strconv.Quote(cut(label, maxQuoted)) + " " + name
+		name = strconv.Quote(phrase.Cut(label, maxQuoted)) + " " + name
 	case t.ID != "":
 		name += " #" + t.ID
 	case t.Class != "":
@@ -120,7 +121,7 @@ func Name(t *ui.Target) string {
 	}
 	switch {
 	case t.Context != "" && t.Context != t.Label && (t.Nth > 0 || t.Label+t.Field == ""):
-		name += " in the row " + quote(cut(t.Context, 30))
+		name += " in the row " + quote(phrase.Cut(t.Context, 30))
 	case t.Nth > 0 && t.Label != "":
 		name += " (number " + strconv.Itoa(t.Nth+1) + ")"
 	}
@@ -132,16 +133,9 @@ const maxQuoted = 60
 
 func quote(text string) string {
 	if n := len([]rune(text)); n > maxQuoted {
-		return fmt.Sprintf("%q (%d characters)", cut(text, maxQuoted/3), n)
+		return fmt.Sprintf("%q (%d characters)", phrase.Cut(text, maxQuoted/3), n)
 	}
 	return strconv.Quote(text)
-}
-
-func cut(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return strings.TrimSpace(string(runes[:limit])) + "…"
-	}
-	return text
 }
 
 // Reliability says in a few words what replaying has shown.
@@ -237,12 +231,12 @@ func eventLines(e *ui.Event) (lines []string) {
 		stack = e.Stack
 	}
 	for _, frame := range stack[:min(len(stack), maxShownLines)] {
-		lines = append(lines, fmt.Sprintf("at %s (%s:%d:%d)", cmp.Or(frame.Function, "<anonymous>"), cut(frame.File, 100), frame.Line, frame.Column))
+		lines = append(lines, fmt.Sprintf("at %s (%s:%d:%d)", cmp.Or(frame.Function, "<anonymous>"), phrase.Cut(frame.File, 100), frame.Line, frame.Column))
 	}
 	return lines
 }
 
-func oneLine(text string) string { return cut(strings.Join(strings.Fields(text), " "), 200) }
+func oneLine(text string) string { return phrase.Cut(strings.Join(strings.Fields(text), " "), 200) }
 
 var plainWord = regexp.MustCompile(`^[\w./:@+\\-]+$`)
 

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/internal/textfile"
 )
 
@@ -77,5 +78,5 @@ func (f *Finding) report(dir string) string {
 	if f.Trace.NeedsData {
 		text += "\n\nThe steps may depend on data that was already in the app."
 	}
-	return printable(text)
+	return phrase.Printable(text)
 }

@@ -254,7 +254,7 @@ func TestADocumentIsAddedTo(t *testing.T) {
 	obs := page(box("Text", ui.Input{Type: "textarea"}))
 	contents := map[string]bool{"": false, "Welcome to the wiki": true}
 	for _, how := range []flaw{markup, quotes, long, nonLatin} {
-		contents[cut(fill(NewFiller(Values{}), obs, "wrong:*:"+string(how), 1)["Text"], 80)] = false
+		contents[clipped(fill(NewFiller(Values{}), obs, "wrong:*:"+string(how), 1)["Text"], 80)] = false
 	}
 	for content, appends := range contents {
 		obs.Widgets[0].Value = content

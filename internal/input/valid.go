@@ -12,6 +12,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/brianvoe/gofakeit/v7"
+
+	"github.com/rummage-test/rummage/internal/phrase"
 )
 
 // validPassword meets the usual rules. It never varies, so that an account that
@@ -140,12 +142,13 @@ func (d *draw) fit(v string) string {
 			v += digits(d.rng, short)
 		}
 	}
-	return cut(v, d.maxLength)
+	return clipped(v, d.maxLength)
 }
 
-func cut(s string, length int) string {
-	if length > 0 && utf8.RuneCountInString(s) > length {
-		return string([]rune(s)[:length])
+// clipped cuts a value to a field's length, if it has one.
+func clipped(s string, length int) string {
+	if length > 0 {
+		return phrase.Head(s, length)
 	}
 	return s
 }

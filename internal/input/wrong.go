@@ -63,10 +63,10 @@ var farDates = map[string][]string{
 
 // tagged puts a word in front of s, where the field has room for both.
 func tagged(s string, f *field, rng *rand.Rand) string {
-	if both := word(rng) + " " + s; both == cut(both, f.input.MaxLength) {
+	if both := word(rng) + " " + s; both == clipped(both, f.input.MaxLength) {
 		return both
 	}
-	return cut(s, f.input.MaxLength)
+	return clipped(s, f.input.MaxLength)
 }
 
 func wrongValue(f *field, how flaw, rng *rand.Rand) string {
@@ -85,7 +85,7 @@ func wrongValue(f *field, how flaw, rng *rand.Rand) string {
 	case quotes:
 		return tagged(quotedText, f, rng)
 	case long:
-		return cut(strings.Repeat(word(rng), longText)[:longText], f.input.MaxLength)
+		return clipped(strings.Repeat(word(rng), longText)[:longText], f.input.MaxLength)
 	case nonLatin:
 		return tagged(nonLatinText, f, rng)
 	case blank:
@@ -105,5 +105,5 @@ func wrongValue(f *field, how flaw, rng *rand.Rand) string {
 	case date, birthday:
 		return pick(rng, []string{"2023-02-31", "31/31/2023", pick(rng, nouns)})
 	}
-	return cut(pick(rng, []string{"x", "0", "x'\"-1"}), f.input.MaxLength)
+	return clipped(pick(rng, []string{"x", "0", "x'\"-1"}), f.input.MaxLength)
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -174,5 +175,5 @@ func (s *scene) arrived() bool {
 }
 
 func fault(oracle, message string, event *ui.Event, signature ...string) extend.Fault {
-	return extend.Fault{Oracle: oracle, Message: clip(message, maxMessage), Event: event, Signature: sign(signature...)}
+	return extend.Fault{Oracle: oracle, Message: phrase.Cut(message, maxMessage), Event: event, Signature: sign(signature...)}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -65,7 +66,7 @@ func (s *scene) newLines(parts []string) []string {
 	for line := range strings.Lines(s.After.Text) {
 		line = strings.TrimSpace(line)
 		if len(lines) < maxSuspectLines && containsAny(line, parts) && (s.Action.Verb == ui.Restart || !hasLine(s.Before.Text, line)) {
-			lines = append(lines, clip(line, 2*maxMessage))
+			lines = append(lines, phrase.Cut(line, 2*maxMessage))
 		}
 	}
 	return lines

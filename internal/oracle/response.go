@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -51,7 +52,7 @@ func (j *judge) responseFault(s *scene, e *ui.Event) extend.Fault {
 	case x.Status >= 500:
 		return j.serverError(e)
 	case x.Failure == ui.TimedOut && (x.Resource == "document" || !longPoll.MatchString(x.URL+operation(x.Request))):
-		message := fmt.Sprintf("%s %s did not finish in %s", x.Method, clip(x.URL, maxMessage/2), x.Took.Round(time.Second))
+		message := fmt.Sprintf("%s %s did not finish in %s", x.Method, phrase.Cut(x.URL, maxMessage/2), x.Took.Round(time.Second))
 		return fault(Hang, message, e, Hang, j.typed.endpoint(x))
 	case dropped(x):
 		message := fmt.Sprintf("%s %s got no answer (%s)", x.Method, x.URL, x.Failure)
@@ -70,7 +71,7 @@ var tag = regexp.MustCompile(`<[^>]*>`)
 // otherwise by the endpoint, since one error page serves them all.
 func (j *judge) serverError(e *ui.Event) extend.Fault {
 	x := e.Exchange
-	message := fmt.Sprintf("%s %s answered %d", x.Method, clip(x.URL, maxMessage/2), x.Status)
+	message := fmt.Sprintf("%s %s answered %d", x.Method, phrase.Cut(x.URL, maxMessage/2), x.Status)
 	endpoint := j.typed.endpoint(x)
 	body := strings.NewReplacer("<br>", "\n", "<br />", "\n", `\n`, "\n").Replace(x.Response)
 	for line := range strings.Lines(html.UnescapeString(tag.ReplaceAllString(body, ""))) {

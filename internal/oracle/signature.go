@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -35,13 +36,6 @@ func firstLine(text string) string {
 	return strings.TrimSpace(line)
 }
 
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
 var (
 	urlInText = regexp.MustCompile(`\b(?:https?|wss?|file|blob)://[^\s"'<>)]+|(?:^|\s)/[\w.-]+/[^\s"'<>)]*`)
 	quoted    = regexp.MustCompile("(?:\\w+[ :(]+)?(?:\"[^\"]*\"|\\B'[^']*'|`[^`]*`|“[^”]*”)")
@@ -56,7 +50,7 @@ var (
 
 // mask takes out of a message what differs between sightings of one cause.
 func (t *typedTexts) mask(message string) string {
-	text := t.blank(clip(firstLine(message), 2*maxMessage))
+	text := t.blank(phrase.Cut(firstLine(message), 2*maxMessage))
 	text = urlInText.ReplaceAllStringFunc(text, func(u string) string { return " " + t.place(strings.TrimSpace(u)) })
 	text = quoted.ReplaceAllStringFunc(text, func(q string) string {
 		if namesCode.MatchString(q) {
@@ -194,7 +188,7 @@ func statement(code string) string {
 	})
 	code = strings.NewReplacer(" ", "", "\t", "", "'", `"`, "`", `"`).Replace(number.ReplaceAllString(code, "0"))
 	// Shorter than ui.Frame.Code, so that longer names do not move the cut.
-	return clip(code, 60)
+	return phrase.Cut(code, 60)
 }
 
 var (

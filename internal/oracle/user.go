@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/internal/wait"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -146,7 +147,7 @@ func (j *judge) relations(ctx context.Context, s *scene) (faults []extend.Fault,
 			return faults, err
 		}
 		if !ok {
-			f := ruleFault(Relation, r.Name, fmt.Sprintf("Does not hold: %s (before %s, after %s)", r.Name, clip(before[i], 40), clip(after, 40)), r.Check)
+			f := ruleFault(Relation, r.Name, fmt.Sprintf("Does not hold: %s (before %s, after %s)", r.Name, phrase.Cut(before[i], 40), phrase.Cut(after, 40)), r.Check)
 			f.Details["value"] = r.Value
 			faults = append(faults, f)
 		}

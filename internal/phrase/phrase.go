@@ -1,5 +1,6 @@
 // Package phrase finds words in labels, field names and links, however they are
 // spelled: "Log Out", "log_out" and "/user/logOut" hold the same two.
+// It also makes an app's text fit to be shown.
 package phrase
 
 import (

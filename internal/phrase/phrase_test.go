@@ -25,3 +25,17 @@ func TestSet(t *testing.T) {
 		t.Error("Is must match whole texts only")
 	}
 }
+
+func TestCut(t *testing.T) {
+	for in, want := range map[string]string{"": "", "abc": "abc", "abcd": "abc…", "日本語": "日本語", "日本語です": "日本語…", "ab cd": "ab…"} {
+		if got := Cut(in, 3); got != want {
+			t.Errorf("Cut(%q, 3) = %q, want %q", in, got, want)
+		}
+	}
+}
+
+func TestPrintable(t *testing.T) {
+	if got, want := Printable("a\x1b[2J\tb\r\n\u202ec"), "a\uFFFD[2J\tb\n\uFFFDc"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -4,39 +4,25 @@ package report
 import (
 	"regexp"
 	"strings"
-	"unicode"
+
+	"github.com/rummage-test/rummage/internal/phrase"
 )
 
-// Text makes text from an app safe for a terminal: control characters other than
-// line feeds and tabs, and marks that reorder text, become a replacement character.
-// What a CI service would take for a command in its log is broken up.
+// Text makes text from an app safe for a terminal, and breaks up what a CI
+// service would take for a command in its log.
 func Text(s string) string {
-	return ciCommand.ReplaceAllStringFunc(printable(s), func(start string) string {
+	return ciCommand.ReplaceAllStringFunc(phrase.Printable(s), func(start string) string {
 		return start[:len(start)-1] + " " + start[len(start)-1:]
 	})
 }
 
 var ciCommand = regexp.MustCompile(`(?m)^[ \t]*::|##(vso|teamcity)?\[`)
 
-func printable(s string) string {
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r == '\r':
-			return -1
-		case r == '\n' || r == '\t':
-			return r
-		case unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r):
-			return unicode.ReplacementChar
-		}
-		return r
-	}, s)
-}
-
 // Line is Text on one line of at most limit characters.
 func Line(s string, limit int) string {
-	runes := []rune(strings.Join(strings.Fields(Text(s)), " "))
-	if len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
+	line := strings.Join(strings.Fields(Text(s)), " ")
+	if phrase.Head(line, limit) == line {
+		return line
 	}
-	return string(runes)
+	return phrase.Cut(line, limit-1)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/chart/bind"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/internal/secret"
 )
 
@@ -48,10 +49,7 @@ func (p *Performer) fault(kind string, class bind.Class, cause, message string) 
 const maxDetail = 500
 
 func (p *Performer) note(f *Fault, key, text string) {
-	if text = p.redact(text); len(text) > maxDetail {
-		text = strings.ToValidUTF8(text[:maxDetail], "") + "…"
-	}
-	if text != "" {
+	if text = phrase.Cut(p.redact(text), maxDetail); text != "" {
 		f.Details[key] = text
 	}
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
 	pagescript "github.com/rummage-test/rummage/internal/driver/chromium/page"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -245,11 +246,11 @@ func (b *browsing) takeEvents(ctx context.Context) ([]ui.Event, stepLog) {
 		if script && (step.blocked || step.aborted || step.navigated || step.down != "") && failedRequest.MatchString(event.Message) && !step.reallyFailed() {
 			continue
 		}
-		event.Message, event.Location = cut(b.clean(event.Message), longestMessage), b.location(event.Location)
+		event.Message, event.Location = phrase.Cut(b.clean(event.Message), longestMessage), b.location(event.Location)
 		event.Stack = b.resolveStack(ctx, event.Stack)
 		if x := event.Exchange; x != nil {
 			x.URL = b.location(x.URL)
-			x.Request, x.Response = cut(b.clean(x.Request), longestMessage), cut(b.clean(readBody(ctx, bodies[entry])), longestBody)
+			x.Request, x.Response = phrase.Cut(b.clean(x.Request), longestMessage), phrase.Cut(b.clean(readBody(ctx, bodies[entry])), longestBody)
 		}
 		events = append(events, event)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/coverage/v8"
 	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/internal/secret"
 )
 
@@ -95,24 +96,16 @@ func (s *site) clean(text string) string {
 // location returns a URL in the form of ui.Observation.Location.
 func (s *site) location(address string) string {
 	if rest, ok := strings.CutPrefix(address, s.origin); ok && strings.HasPrefix(rest, "/") && !strings.HasPrefix(rest, "//") {
-		return cut(s.clean(rest), longestLocation)
+		return phrase.Cut(s.clean(rest), longestLocation)
 	}
 	if scheme, _, _ := strings.Cut(address, ":"); scheme == "data" || scheme == "blob" {
 		return scheme + ":"
 	}
-	return cut(s.options.Vault.Redact(address), longestLocation)
+	return phrase.Cut(s.options.Vault.Redact(address), longestLocation)
 }
 
 // Servers refuse addresses much longer than this.
 const longestLocation = 4096
-
-// cut shortens a text that has been redacted.
-func cut(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
 
 // foreign reports whether a URL is served by someone other than the app.
 func (s *site) foreign(address string) bool {

@@ -18,6 +18,7 @@ import (
 	"github.com/go-sourcemap/sourcemap"
 
 	"github.com/rummage-test/rummage/internal/driver/chromium/page"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -113,7 +114,7 @@ func (b *browsing) resolveStack(ctx context.Context, stack []ui.Frame) []ui.Fram
 func fromColumn(line string, column int) string {
 	for i, r := range line {
 		if column--; column <= 0 {
-			return cut(strings.TrimSuffix(line[i:], "\r"), 4*codeLength)
+			return phrase.Cut(strings.TrimSuffix(line[i:], "\r"), 4*codeLength)
 		}
 		if r > 0xFFFF {
 			column--

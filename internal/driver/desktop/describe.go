@@ -7,6 +7,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/driver/desktop/atspi"
 	"github.com/rummage-test/rummage/internal/driver/desktop/x11"
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -50,7 +51,7 @@ func (s *scene) describe(a *App) {
 	d.findForms()
 	d.match()
 	d.findSecrets()
-	s.text = cut(strings.Join(d.lines, "\n"), maxText)
+	s.text = phrase.Cut(strings.Join(d.lines, "\n"), maxText)
 	if w != nil && w.Find(atspi.Alert, atspi.OptionPane) != nil {
 		s.message = d.messageText()
 	}
@@ -60,13 +61,6 @@ func (s *scene) describe(a *App) {
 func locationOf(title string) string {
 	title = strings.TrimLeft(strings.ReplaceAll(title, "://", ": "), "*•/ ")
 	return cmp.Or(strings.TrimRight(title, "*• "), "untitled window")
-}
-
-func cut(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit]) + "…"
-	}
-	return text
 }
 
 // findSecrets notes where any window shows one.
@@ -84,7 +78,7 @@ func (d *describer) findSecrets() {
 
 // line returns a text as one short line without secrets.
 func (d *describer) line(text string) string {
-	return cut(strings.Join(strings.Fields(plain(d.Vault.Redact(text))), " "), maxLabel)
+	return phrase.Cut(strings.Join(strings.Fields(plain(d.Vault.Redact(text))), " "), maxLabel)
 }
 
 func (d *describer) walk(n *atspi.Node) {
@@ -132,7 +126,7 @@ func (d *describer) messageText() string {
 			said = append(said, plain(d.Vault.Redact(cmp.Or(n.Text, n.Name))))
 		}
 	}
-	return cut(strings.TrimSpace(strings.Join(said, "\n")), maxText)
+	return phrase.Cut(strings.TrimSpace(strings.Join(said, "\n")), maxText)
 }
 
 // addFrame adds what a window manager would offer: closing the top window while
