@@ -196,6 +196,9 @@ func (r *replayCommand) follow(ctx context.Context, file string, alone bool) (fi
 		}
 	default:
 		r.say("Gone: %s", c.Name)
+		if trace.Lacks != nil {
+			r.say("  That may be for lack of data that the trace does not make: %s.", strings.Join(trace.Lacks, ", "))
+		}
 	}
 	for _, other := range result.Others {
 		r.say("  Also seen: %s (%s)", other.Message, other.Oracle)

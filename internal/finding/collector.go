@@ -88,7 +88,7 @@ func NewCollector(st *store.Store, options Options) *Collector {
 	}
 }
 
-func (c *Collector) report(at StepID, fault extend.Fault, step extend.Step, trail []Step) {
+func (c *Collector) report(at StepID, fault extend.Fault, step extend.Step, asked trigger, trail []Step) {
 	s := sighting{ID: oracle.ID(fault.Signature), Step: at}
 	for _, symptom := range fault.Symptoms {
 		s.Symptoms = append(s.Symptoms, oracle.ID(symptom.Signature))
@@ -103,7 +103,7 @@ func (c *Collector) report(at StepID, fault extend.Fault, step extend.Step, trai
 		c.append(kindFinding, s.ID, c.newFinding(fault, step, trail))
 	}
 	if fault.Oracle == oracle.Log && fault.Event != nil {
-		if weight := c.blamer.weigh(s.ID, triggerOf(step), fault.Event); weight > 0 {
+		if weight := c.blamer.weigh(s.ID, asked, fault.Event); weight > 0 {
 			f := c.newFinding(fault, step, trail)
 			s.Lead = &lead{weight, f.Evidence, f.Trace}
 		}

@@ -17,7 +17,7 @@ const (
 	// Reproduced showed in every replay, and Flaky in some.
 	Reproduced Status = "reproduced"
 	Flaky      Status = "flaky"
-	// Unconfirmed has not been replayed, or showed in no replay.
+	// Unconfirmed has not been replayed, showed in no replay, or showed only on data that its trace does not make.
 	Unconfirmed Status = "unconfirmed"
 )
 
@@ -75,11 +75,11 @@ type Verdict struct {
 // A StepID names a step of the run.
 type StepID struct{ Worker, Seq int }
 
-func (v Verdict) status() Status {
+func (f *Finding) status() Status {
 	switch {
-	case v.Hits == 0:
+	case f.Hits == 0 || f.Trace.Lacks != nil:
 		return Unconfirmed
-	case v.Hits < v.Tries:
+	case f.Hits < f.Tries:
 		return Flaky
 	}
 	return Reproduced

@@ -170,7 +170,7 @@ func TestReportsForCIAreValid(t *testing.T) {
 func TestOnlyTheFirstHangNeedsNoReplay(t *testing.T) {
 	c := &Collector{entries: map[string]*entry{}}
 	for i, hits := range []int{0, 0, 1} {
-		c.order = append(c.order, &entry{Finding: Finding{ID: strings.Repeat("x", i), Oracle: "hang", Verdict: Verdict{Hits: hits, Tries: hits}}})
+		c.order = append(c.order, &entry{Finding: Finding{ID: strings.Repeat("x", i), Oracle: "hang", Trace: new(Trace), Verdict: Verdict{Hits: hits, Tries: hits}}})
 	}
 	if f := c.Findings(); len(f) != 2 || f[0].ID != "" || f[1].ID != "xx" {
 		t.Errorf("got %+v", f)

@@ -36,6 +36,8 @@ type Trace struct {
 	// Makes lists the made-up words that name data which the steps make and then use.
 	// On an app that keeps its data, each replay gives them other digits.
 	Makes []string `json:"makes,omitempty"`
+	// Lacks lists the names of data that the recording run made, and that the steps use and do not make.
+	Lacks []string `json:"lacks,omitempty"`
 	// Steps follow a Restart, which is not among them.
 	Steps []Step `json:"steps"`
 }
@@ -48,6 +50,8 @@ type Expected struct {
 	Signature string `json:"signature"`
 	// Late is set if the fault came by itself some time after the last step.
 	Late bool `json:"late,omitempty"`
+	// Echoes is a made-up word that the fault showed, and that an earlier step had typed.
+	Echoes string `json:"echoes,omitempty"`
 }
 
 // AnyFault is the signature for a trace that expects no fault in particular.

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/input"
+	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -37,10 +39,11 @@ func (w *Watcher) Step(ctx context.Context, seq int, step extend.Step) error {
 		}
 		w.trail = append(w.trail, StepOf(step))
 	}
-	w.collector.blamer.note(triggerOf(step))
+	asked := triggerOf(step)
+	w.collector.blamer.note(asked)
 	faults, err := w.oracle.Check(ctx, step)
 	for _, fault := range faults {
-		w.collector.report(StepID{w.worker, seq}, fault, step, w.trail)
+		w.collector.report(StepID{w.worker, seq}, fault, step, asked, w.trail)
 	}
 	return err
 }
@@ -67,6 +70,28 @@ func EvidenceOf(fault extend.Fault, step extend.Step) Evidence {
 
 func (c *Collector) newFinding(fault extend.Fault, step extend.Step, trail []Step) Finding {
 	trace := Trace{Format: TraceFormat, Target: c.options.Target, Origin: c.options.Origin, NeedsData: true, Fault: Expect(fault)}
-	trace.Fault.Late = step.Action.Verb == ui.Observe
-	return Finding{ID: trace.Fault.ID, Oracle: fault.Oracle, Signature: fault.Signature, Evidence: EvidenceOf(fault, step), Trace: trace.With(trail)}
+	evidence := EvidenceOf(fault, step)
+	trace.Fault.Late, trace.Fault.Echoes = step.Action.Verb == ui.Observe, evidence.echo(step.Action)
+	return Finding{ID: trace.Fault.ID, Oracle: fault.Oracle, Signature: fault.Signature, Evidence: evidence, Trace: trace.With(trail)}
+}
+
+// echo returns a made-up word in the fault itself that the step neither typed nor
+// asked for. It names stored data, which is then the likely cause.
+func (e *Evidence) echo(action ui.Action) string {
+	shown, given := e.Message+" "+e.Details[oracle.TypedDetail], e.Location+" "+action.Text+" "+action.Reply
+	for _, field := range action.Fields {
+		given += " " + field.Text
+	}
+	if event := e.Event; event != nil && event.Exchange != nil {
+		given += " " + event.Exchange.URL
+	} else if event != nil && len(event.Stack) > 0 {
+		shown += " " + event.Stack[0].Code
+	}
+	words := input.Invented(given)
+	for _, word := range input.Invented(shown) {
+		if !slices.Contains(words, word) {
+			return word
+		}
+	}
+	return ""
 }

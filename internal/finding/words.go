@@ -145,6 +145,8 @@ func (f *Finding) Reliability() string {
 		return "shows only under the fast clock"
 	case f.Tries == 0:
 		return "unconfirmed, not replayed"
+	case f.Trace.Lacks != nil:
+		return fmt.Sprintf("unconfirmed: %d of %d replays, but on data that its steps do not make (%s)", f.Hits, f.Tries, strings.Join(f.Trace.Lacks, ", "))
 	}
 	return fmt.Sprintf("%s, %d of %d replays", f.Status, f.Hits, f.Tries)
 }
@@ -225,6 +227,9 @@ func eventLines(e *ui.Event) (lines []string) {
 		for _, line := range entry[:min(len(entry), maxShownLines)] {
 			lines = append(lines, "Log:      "+oneLine(line))
 		}
+	}
+	if len(e.Stack) == 1 && e.Stack[0].Code != "" && strings.Contains(e.Message, "SyntaxError") {
+		lines = append(lines, "Code:     "+oneLine(e.Stack[0].Code))
 	}
 	stack := slices.DeleteFunc(slices.Clone(e.Stack), func(f ui.Frame) bool { return f.Library })
 	if len(stack) == 0 {

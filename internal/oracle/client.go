@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/input"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -41,13 +42,27 @@ func (j *judge) eventFault(s *scene, e *ui.Event) extend.Fault {
 		}
 		return fault(Freeze, explain("The app stopped responding", e), e, Freeze, j.typed.trigger(s))
 	case ui.Markup:
-		where := e.Message
-		if where == "" {
-			where = j.typed.place(s.After.Observation.Location)
-		}
-		return fault(Markup, "Typed text came back as live markup in "+where, e, Markup, where)
+		return j.markupFault(s, e)
 	}
 	return extend.Fault{}
+}
+
+// TypedDetail is the key of a Markup fault's detail that holds the text which came back.
+const TypedDetail = "Typed"
+
+// A live probe shows its text without its tags.
+var beforeProbe = regexp.MustCompile(`(\S+) probe\b`)
+
+func (j *judge) markupFault(s *scene, e *ui.Event) extend.Fault {
+	where := e.Message
+	if where == "" {
+		where = j.typed.place(s.After.Observation.Location)
+	}
+	f := fault(Markup, "Typed text came back as live markup in "+where, e, Markup, where)
+	if m := beforeProbe.FindStringSubmatch(s.After.Text); m != nil && input.Invented(m[1]) != nil {
+		f.Details = map[string]string{TypedDetail: m[1] + " " + ui.MarkupProbe}
+	}
+	return f
 }
 
 var (

@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"github.com/rummage-test/rummage/internal/identity"
+	"github.com/rummage-test/rummage/internal/input"
 	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -59,6 +60,8 @@ func (t *typedTexts) mask(message string) string {
 		return q[:strings.IndexAny(q, "\"'`“")] + "…"
 	})
 	text = mail.ReplaceAllString(text, "…")
+	// Another worker, or another run, may have typed it.
+	text = input.ReplaceInvented(text, func(string) string { return "…" })
 	text = number.ReplaceAllString(text, "…")
 	text = minifiedInMessage.ReplaceAllString(text, "${1}_$2")
 	// An empty value must give what any other value gives.
@@ -89,7 +92,7 @@ func (t *typedTexts) withoutRecords(route string) string {
 		slug := i > 0 && collection(segments[i-1]) && strings.ContainsAny(segment, "- ") && !startsVerb.MatchString(segment)
 		if isScript(segment) || path.Ext(segment) == ".css" {
 			plain[i] = unhashed(segment)
-		} else if slug || t.is(segment) {
+		} else if slug || t.is(segment) || input.Invented(segment) != nil {
 			plain[i] = "0" + path.Ext(segment)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,16 +28,19 @@ type madeData struct {
 	trails [][]finding.Step
 	// first is the way to the run's first write, which met only the data that was there at the start.
 	first []finding.Step
-	// needsProbe is set if the fault is that typed markup comes back.
-	needsProbe bool
+	// shown are the names of the data that the fault itself showed, such as typed markup that came back.
+	shown []string
 }
 
 // A shorter text may be one of the app's own words.
 const minMade = 5
 
+// A number that was typed may have become a record's key. Small ones are any list's.
+var longNumber = regexp.MustCompile(`-?\d{3,}`)
+
 // madeBefore returns the data of a finding's run. With no history, that is what its trace makes.
 func madeBefore(f *finding.Finding, history History) *madeData {
-	d := &madeData{makers: map[string]int{}, needsProbe: f.Trace.Fault.Oracle == oracle.Markup}
+	d := &madeData{makers: map[string]int{}}
 	if history == nil || len(f.Sightings) == 0 {
 		for _, step := range f.Trace.Steps {
 			d.writes = append(d.writes, Write{Step: step})
@@ -54,9 +58,18 @@ func madeBefore(f *finding.Finding, history History) *madeData {
 		// A name may be asked for a page before the one that saves it.
 		for _, name := range append(typedBy(w.Action), input.Invented(w.Location)...) {
 			// Of the many writes with the probe, the latest is the likeliest to have just come back.
-			if _, known := d.makers[name]; !known && len(name) >= minMade || name == ui.MarkupProbe {
+			if _, known := d.makers[name]; !known && (len(name) >= minMade || longNumber.MatchString(name)) || name == ui.MarkupProbe {
 				d.makers[name] = i
 			}
+		}
+	}
+	fault := f.Trace.Fault
+	if fault.Oracle == oracle.Markup {
+		d.shown = append(d.shown, ui.MarkupProbe)
+	}
+	if i, made := d.makers[fault.Echoes]; made {
+		if d.shown = append(d.shown, fault.Echoes); fault.Oracle == oracle.Markup {
+			d.makers[ui.MarkupProbe] = i
 		}
 	}
 	return d
@@ -84,17 +97,21 @@ func typedBy(action ui.Action) (names []string) {
 
 // namedBy returns the names of the run's data by which an action picks out its target.
 func (d *madeData) namedBy(action ui.Action) (names []string) {
+	for _, field := range action.Fields {
+		names = append(names, d.namedBy(field)...)
+	}
 	t := action.Target
 	if action.Verb == ui.Open {
 		t = &ui.Target{Locator: ui.Locator{Link: action.Text}}
 	} else if t == nil {
-		return nil
+		return names
 	}
 	texts := []string{t.Label, t.Context}
 	if link, err := url.Parse(t.Link); err == nil {
 		texts = append(texts, strings.Split(link.Path, "/")...)
 		for _, values := range link.Query() {
-			texts = append(texts, values[0], path.Base(values[0]))
+			// A key may be wrapped, as in "[-250]".
+			texts = append(texts, values[0], path.Base(values[0]), strings.Trim(values[0], `[]()"'`))
 		}
 	}
 	for _, text := range texts {
@@ -140,16 +157,14 @@ func (d *madeData) lacking(steps []finding.Step, taken bool) (names []string) {
 			need(input.Invented(step.Location)...)
 		}
 	}
-	if d.needsProbe {
-		need(ui.MarkupProbe)
-	}
+	need(d.shown...)
 	return names
 }
 
 // trace returns a trace by other steps, which lists the made-up words that they make and then use.
 func (d *madeData) trace(base *finding.Trace, steps []finding.Step) *finding.Trace {
 	trace := base.With(steps)
-	trace.Makes = nil
+	trace.Makes, trace.Lacks = nil, nil
 	var made []string
 	for _, step := range steps {
 		for _, name := range append(d.namedBy(step.Action), input.Invented(step.Location)...) {
@@ -239,14 +254,14 @@ func (d *madeData) selfContained(best []finding.Step) [][]finding.Step {
 // onOriginalData returns a shortcut that begins on a page like its own whose address
 // names none of the run's data, or nil if the workers' steps suggest none.
 func (d *madeData) onOriginalData(way []finding.Step) []finding.Step {
-	if d.needsProbe || len(way) < 2 || way[0].Verb != ui.Open {
+	if d.shown != nil || len(way) < 2 || way[0].Verb != ui.Open {
 		return nil
 	}
 	for _, step := range slices.Concat(d.first, slices.Concat(d.trails...)) {
 		if input.Invented(step.Location) != nil || !reopens(step.Location) {
 			continue
 		}
-		if at := withDataOf(way[0].Text, step.Location); at != "" && input.Invented(at) == nil {
+		if at := withDataOf(way[0].Text, step.Location); at != "" && d.namedBy(opening(at).Action) == nil {
 			return append([]finding.Step{opening(at)}, way[1:]...)
 		}
 	}

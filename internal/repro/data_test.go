@@ -117,6 +117,13 @@ func TestAPageWithAnothersData(t *testing.T) {
 	}
 }
 
+func TestATypedNumberInAnAddressIsTheRunsData(t *testing.T) {
+	d := madeBefore(&finding.Finding{Trace: traceTo("", steps("Add=-250", "Add=30"))}, nil)
+	if got := d.lacking([]finding.Step{opening("/rows?key=%5B-250%5D&size=30")}, true); !slices.Equal(got, []string{"-250"}) {
+		t.Error(got)
+	}
+}
+
 func TestOnlyAnAnswerRefutesAHang(t *testing.T) {
 	for table, tries := range map[string]int{"books": 1, "gone": 0} {
 		lab, app := catalogueLab()

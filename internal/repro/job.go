@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
+	"maps"
 	"slices"
 	"time"
 
@@ -105,7 +106,8 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 		return j.findHang(ctx, candidates)
 	}
 	best, missed := candidates[0], false
-	s := &shrinker{lab: j.lab, trace: j.Trace, data: j.data, tried: j.missed}
+	s := &shrinker{lab: j.lab, trace: j.Trace, data: j.data, tried: map[[sha256.Size]byte]bool{}}
+	maps.Copy(s.tried, j.missed)
 	if j.missed == nil && len(best) <= fewSteps && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
 		result, err := j.tryAtOnce(ctx, best)
 		if err != nil {
@@ -143,10 +145,10 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 }
 
 // search tries ways until one shows the fault. If its turn ends first, it leaves
-// j.missed set and goes on later. Each turn tries at least one way.
+// j.missed set and goes on later. Each turn but the first tries at least one way.
 func (j *job) search(ctx context.Context, s *shrinker, ways [][]finding.Step, newTurn func() func() bool) error {
-	over, before := newTurn(), len(s.tried)
-	s.pause = func() bool { return len(s.tried) > before && over() }
+	over, before, first := newTurn(), len(s.tried), j.missed == nil
+	s.pause = func() bool { return (first || len(s.tried) > before) && over() }
 	err := s.first(ctx, ways)
 	if j.missed = nil; errors.Is(err, errPaused) {
 		j.missed = s.tried
@@ -244,6 +246,9 @@ func (j *job) accept(result *Result) {
 	j.pictures = append([]ui.Picture{}, result.pictures...) // Even none replace those of the trace before.
 	j.Trace = j.data.trace(j.Trace, result.Steps)
 	j.Trace.Fault.Message, j.Trace.NeedsData = result.Evidence.Message, j.lab.dirty()
+	if j.Trace.NeedsData {
+		j.Trace.Lacks = j.data.lacking(result.Steps, true)
+	}
 }
 
 // confirmAny replays a trace until it shows its fault or cannot be followed, and
@@ -291,7 +296,7 @@ func (j *job) shrink(ctx context.Context, pause func() bool) error {
 			return err
 		}
 	}
-	newlyContained := s.contained && j.data.lacking(j.Trace.Steps, true) != nil
+	newlyContained := s.contained && j.Trace.Lacks != nil
 	if fingerprint(s.best.Steps) == fingerprint(j.Trace.Steps) || len(s.best.Steps) > j.Trace.Len() && !newlyContained {
 		j.Shrunk = finished
 		return nil

@@ -27,6 +27,8 @@ type Lab struct {
 
 	mu   sync.Mutex
 	idle []ui.Driver
+	// named holds the names that replays have given to data.
+	named map[string]bool
 	// fresh is set while nothing has written to the app since Reset.
 	fresh bool
 }
@@ -99,7 +101,7 @@ func (l *Lab) refresh(ctx context.Context) error {
 func (l *Lab) play(ctx context.Context, driver ui.Driver, trace *finding.Trace, how manner) (*Result, error) {
 	r := replay{manner: how, driver: driver, oracle: l.NewOracle(), trace: trace}
 	if l.dirty() && trace.Makes != nil {
-		swap := newNames(trace.Makes)
+		swap := l.newNames(trace.Makes)
 		r.trace = trace.With(swap.steps(trace.Steps))
 		defer swap.result(&r.Result)
 	}

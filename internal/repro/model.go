@@ -20,11 +20,16 @@ func (h history) Trail(id finding.StepID) []finding.Step {
 }
 
 func (h history) Shortest(id finding.StepID, keep int) []finding.Step {
+	trail := h.model.Trail(model.StepID(id))
+	// Where Back leads depends on the two pages before it, which no state tells.
+	for i := len(trail) - 1; i >= 0 && i >= len(trail)-keep; i-- {
+		if trail[i].Action.Verb == ui.Back {
+			keep = max(keep, len(trail)-i+2)
+		}
+	}
 	if keep == 1 {
 		return traceSteps(h.model.Shortest(model.StepID(id)))
-	}
-	trail := h.model.Trail(model.StepID(id))
-	if keep >= len(trail) {
+	} else if keep >= len(trail) {
 		return nil
 	}
 	way := h.model.Shortest(trail[len(trail)-keep].ID)

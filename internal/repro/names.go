@@ -17,11 +17,17 @@ type renaming map[string]string
 
 // newNames returns a renaming that swaps each word with a new one, and so undoes
 // itself. Where a replay comes upon a word's old data, it reports a name that it did not make.
-func newNames(words []string) renaming {
+func (l *Lab) newNames(words []string) renaming {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.named == nil || len(l.named) > maxNamed {
+		l.named = map[string]bool{}
+	}
 	swap := renaming{}
-	for _, word := range input.Invented(strings.Join(words, " ")) {
+	words = input.Invented(strings.Join(words, " "))
+	for _, word := range words {
 		name := word
-		for name == word || swap[name] != "" {
+		for slices.Contains(words, name) || l.named[name] {
 			name = strings.Map(func(r rune) rune {
 				if r >= '1' && r <= '9' {
 					return '1' + rand.Int32N(9)
@@ -29,10 +35,13 @@ func newNames(words []string) renaming {
 				return r
 			}, word)
 		}
-		swap[word], swap[name] = name, word
+		swap[word], swap[name], l.named[name] = name, word, true
 	}
 	return swap
 }
+
+// A word has 729 forms, so with this many taken a free one is still soon found.
+const maxNamed = 300
 
 // text keeps each word's letter case.
 func (r renaming) text(text string) string {

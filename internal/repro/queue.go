@@ -142,6 +142,8 @@ func (j *job) before(other *job) bool {
 		return other.Oracle == oracle.Log
 	case j.stage() != other.stage():
 		return j.stage() < other.stage()
+	case j.stage() == shrinking && (j.Trace.Lacks == nil) != (other.Trace.Lacks == nil):
+		return j.Trace.Lacks != nil
 	case j.stage() == shrinking && (j.Trace.Len() > fewSteps) != (other.Trace.Len() > fewSteps):
 		return j.Trace.Len() > fewSteps
 	case j.turns != other.turns && j.stage() == shrinking:
@@ -175,8 +177,9 @@ func (c *Confirmer) affords(s stage) bool {
 	return c.used() < earned*4/5 || s == shrinking && c.used() < earned
 }
 
-// pause returns the test by which a piece of work learns that it should stop.
-func (c *Confirmer) pause(j *job) func() bool {
+// pause returns the test by which a piece of work learns that it should stop. It
+// gives way to a finding that has had no turn, since most need only one short replay.
+func (c *Confirmer) pause() func() bool {
 	start := time.Now()
 	return func() bool {
 		c.mu.Lock()
@@ -186,7 +189,7 @@ func (c *Confirmer) pause(j *job) func() bool {
 			return true
 		}
 		for _, other := range c.jobs {
-			if *j.running == shrinking && other.running == nil && other.asked.IsZero() && other.urgency() == confirming && !other.Accepted && other.Oracle != oracle.Hang {
+			if other.running == nil && other.asked.IsZero() && other.urgency() == confirming && !other.Accepted && other.Oracle != oracle.Hang {
 				return true
 			}
 		}
@@ -276,11 +279,11 @@ func (c *Confirmer) needsQuiet(j *job) bool { return c.Quiet != nil && j.Oracle 
 func (c *Confirmer) advance(ctx context.Context, j *job) error {
 	switch j.stage() {
 	case shrinking:
-		return j.shrink(ctx, c.pause(j))
+		return j.shrink(ctx, c.pause())
 	case repeating:
 		return j.repeat(ctx)
 	}
-	return j.find(ctx, c.Collector.Trail(j.ID), func() func() bool { return c.pause(j) })
+	return j.find(ctx, c.Collector.Trail(j.ID), c.pause)
 }
 
 func (c *Confirmer) release() {

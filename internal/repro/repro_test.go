@@ -16,6 +16,7 @@ import (
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/input"
 	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/ui"
@@ -94,7 +95,7 @@ func (c *client) Do(_ context.Context, a ui.Action) (out ui.Outcome, _ error) {
 			}
 		}
 	case "Print":
-		throwIf(len(c.notes) > 0, "no printer")
+		throwIf(len(c.notes) > 0, strings.Join(append([]string{"no printer"}, input.Invented(strings.Join(c.notes[:min(len(c.notes), 1)], ""))...), " for "))
 	default:
 		throwIf(true, "cannot open")
 	}
@@ -270,6 +271,41 @@ func TestTraceMakesTheDataOfOtherWorkers(t *testing.T) {
 				t.Errorf("reset %t, %s: got %q, %+v", reset, message, got, f)
 			}
 		}
+	}
+}
+
+func TestTraceMakesTheDataThatItsFaultShows(t *testing.T) {
+	t.Parallel()
+	f := scripts{steps("Idle", "Notes", "Add=heron688"), steps("Notes", "Print")}.run(t, false)["no printer for heron688"]
+	if got := labels(f.Trace); got != "Notes Add=heron688 Print" || f.Status != finding.Reproduced {
+		t.Errorf("got %q, %+v", got, f)
+	}
+}
+
+func TestTraceThatLacksItsDataIsNotReproduced(t *testing.T) {
+	t.Parallel()
+	app := &server{notes: []string{"heron688"}}
+	c, explore := scripts{steps("Notes", "heron688")}.confirmer(t, filepath.Join(t.TempDir(), "run.db"), app, app.lab(false))
+	_, err := c.During(t.Context(), explore)
+	must(t, err)
+	if f := c.Collector.Findings()[0]; f.Status != finding.Unconfirmed || f.Hits == 0 || !strings.Contains(f.Reliability(), "do not make (heron688)") {
+		t.Errorf("got %s, %+v", f.Reliability(), f)
+	}
+}
+
+func TestLongSearchGivesWayToAFindingWithNoTurn(t *testing.T) {
+	app := new(server)
+	c := Confirmer{Lab: app.lab(false), Workers: 2, Deadline: time.Now().Add(time.Hour)}
+	c.plan(t.Context())
+	long, running := &job{lab: c.Lab, listed: true, started: time.Now()}, confirming
+	long.Trace, long.running = traceTo("overflow", steps("Idle", "Counter", "More", "More", "More")), &running
+	c.jobs = []*job{long, {listed: true}}
+	if must(t, long.find(t.Context(), nil, c.pause)); app.replays > 0 || long.missed == nil {
+		t.Errorf("the search took %d replays first", app.replays)
+	}
+	c.jobs[1].asked = time.Now()
+	if must(t, long.find(t.Context(), nil, c.pause)); labels(long.Trace) != "Counter More More More" || long.Hits != 1 {
+		t.Errorf("got %q, %+v", labels(long.Trace), long.Verdict)
 	}
 }
 

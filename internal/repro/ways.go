@@ -78,7 +78,8 @@ func (d *madeData) ways(f *finding.Finding, own []finding.Step) [][]finding.Step
 			if whole := d.withMakers(steps, nil); len(whole) > len(steps) {
 				all = append(all, way{whole, len(whole) + penalty})
 			}
-			penalty += shortWay
+			// It cannot confirm the finding, and only shows where to go on from.
+			penalty += 2 * shortWay
 		}
 		all = append(all, way{steps, len(steps) + penalty})
 	}

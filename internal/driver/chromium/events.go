@@ -247,7 +247,7 @@ func (b *browsing) takeEvents(ctx context.Context) ([]ui.Event, stepLog) {
 			continue
 		}
 		event.Message, event.Location = phrase.Cut(b.clean(event.Message), longestMessage), b.location(event.Location)
-		event.Stack = b.resolveStack(ctx, event.Stack)
+		event.Stack = b.resolveStack(ctx, event.Message, event.Stack)
 		if x := event.Exchange; x != nil {
 			x.URL = b.location(x.URL)
 			x.Request, x.Response = phrase.Cut(b.clean(x.Request), longestMessage), phrase.Cut(b.clean(readBody(ctx, bodies[entry])), longestBody)

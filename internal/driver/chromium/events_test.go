@@ -70,6 +70,12 @@ func TestStacksAreSourceMapped(t *testing.T) {
 	equal(t, "library frame", fmt.Sprint(stack[1].File, stack[1].Library), fmt.Sprint("node_modules/lib/index.js", true))
 }
 
+func TestAScriptThatDoesNotParseShowsItsText(t *testing.T) {
+	h := visit(t, pages{"/": `<a href=/chart>Chart</a>`, "/chart": "<p>Chart\n<script>draw(['Heron688\nsaid'])</script>"})
+	h.Click("Chart")
+	equal(t, "code", await(h, ui.Exception).Stack[0].Code, "'Heron688")
+}
+
 func TestExchanges(t *testing.T) {
 	api := serve(t, pages{"/": answering(503, "later", "Access-Control-Allow-Origin", "*", "Retry-After", "7")}).URL + "/"
 	h := visit(t, pages{

@@ -85,13 +85,15 @@ type scriptCache struct {
 }
 
 // resolveStack maps frames to the original sources, and redacts them.
-func (b *browsing) resolveStack(ctx context.Context, stack []ui.Frame) []ui.Frame {
+func (b *browsing) resolveStack(ctx context.Context, message string, stack []ui.Frame) []ui.Frame {
 	withCode := 0
 	for i := range stack {
 		f := &stack[i]
 		s, code := b.script(ctx, f.File), ""
 		if f.Line >= 1 && f.Line <= len(s.lines) {
 			code = fromColumn(s.lines[f.Line-1], f.Column)
+		} else if len(stack) == 1 && f.Function == "" && strings.Contains(message, "SyntaxError") && !strings.Contains(message, "JSON") {
+			code = b.unparsedCode(ctx, *f)
 		}
 		f.Library = b.foreign(f.File)
 		f.File = b.location(f.File)
@@ -108,6 +110,28 @@ func (b *browsing) resolveStack(ctx context.Context, stack []ui.Frame) []ui.Fram
 		}
 	}
 	return stack
+}
+
+// unparsedCode returns the text at which a script in the window's document failed
+// to parse. It is most often data that the server did not escape.
+func (b *browsing) unparsedCode(ctx context.Context, at ui.Frame) string {
+	w := b.window()
+	if w == nil {
+		return ""
+	}
+	ctx, cancel := context.WithTimeout(ctx, bodyPatience)
+	defer cancel()
+	var document struct {
+		Content string `json:"content"`
+	}
+	if w.Send("Page.getResourceContent", args{"frameId": w.main.id, "url": at.File}).Wait(ctx, &document) != nil {
+		return ""
+	}
+	// The script of a link's javascript: address is on line 1 too, and is not in the document.
+	if lines := strings.SplitN(document.Content, "\n", at.Line+1); at.Line > 1 && at.Line <= len(lines) {
+		return fromColumn(lines[at.Line-1], at.Column)
+	}
+	return ""
 }
 
 // fromColumn returns the start of a line from a column that counts UTF-16 units from 1.
