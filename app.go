@@ -254,30 +254,18 @@ func (a *App) notice(line string) {
 	}
 }
 
-// announce says in one line what a command is about to do to the app's data.
-func (a *App) announce(doing string) {
-	effect := "It changes and deletes the app's data."
-	if a.options.ReadOnly {
-		effect = "Write requests are blocked, but a link may still change data."
-	}
-	if a.options.isDesktop() {
-		effect = a.options.Desktop.effect()
-	}
-	a.notice(fmt.Sprintf("%s. %s", doing, effect))
-}
-
-// redacted is an error whose text holds no secret.
-type redacted struct {
+// reworded is an error with another text, such as one without secrets.
+type reworded struct {
 	error
 	text string
 }
 
-func (r redacted) Error() string { return r.text }
-func (r redacted) Unwrap() error { return r.error }
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.error }
 
 func (a *App) redact(err error) error {
 	if err == nil {
 		return nil
 	}
-	return redacted{err, a.vault.Redact(err.Error())}
+	return reworded{err, a.vault.Redact(err.Error())}
 }

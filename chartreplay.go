@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/chart/browse"
@@ -64,7 +63,7 @@ func (r *Replayer) openChart(ctx context.Context, trace *Trace) error {
 		return errors.Join(err, os.RemoveAll(s.scratch))
 	}
 	r.app, r.lab, r.opened = s.App, s.lab(), key
-	s.announce("Replaying on " + s.play.Target)
+	s.announce("Replaying on " + s.target)
 	return nil
 }
 
@@ -87,16 +86,4 @@ func (r *Replayer) stageFor(trace *Trace) (*stage, error) {
 		return nil, unnamedTarget(trace)
 	}
 	return prepareStage(o, c, p)
-}
-
-// targetLike returns the options' target, unless it speaks another protocol than recorded.
-func (o *Options) targetLike(recorded string) string {
-	protocol := func(target string) string {
-		scheme, _, _ := strings.Cut(strings.ToLower(app.Complete(target)), "://")
-		return cmp.Or(map[string]string{"https": "http", "wss": "ws", "tls": "tcp"}[scheme], scheme)
-	}
-	if targets := o.targets(); len(targets) > 0 && !o.isDesktop() && protocol(targets[0]) == protocol(recorded) {
-		return targets[0]
-	}
-	return ""
 }

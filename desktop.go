@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 	"maps"
-	"net"
 	"slices"
 
 	"github.com/rummage-test/rummage/internal/app"
@@ -115,38 +114,9 @@ func (o *Options) validateDesktop() error {
 	return nil
 }
 
-// remoteHosts returns the app's hosts that are not on this machine.
-func (o *Options) remoteHosts() (hosts []string) {
-	if o.isDesktop() {
-		for _, server := range o.Desktop.Servers {
-			if host, _, err := net.SplitHostPort(server); err == nil && !app.IsLoopback(host) {
-				hosts = append(hosts, server)
-			}
-		}
-		return hosts
-	}
-	for _, target := range o.targets() {
-		if u, err := app.ParseTarget(target); err == nil && !app.IsLoopback(u.Hostname()) {
-			hosts = append(hosts, u.Host)
-		}
-	}
-	return hosts
-}
-
 // selfContained reports whether the app keeps nothing from one start to the next.
 func (d *DesktopOptions) selfContained() bool {
 	return !d.Uncontained && len(d.Writable)+len(d.Servers) == 0
-}
-
-// effect says what a command can do to the data around a desktop app.
-func (d *DesktopOptions) effect() string {
-	switch {
-	case d.Uncontained:
-		return "The app is not contained: it can change and delete your files, and use the network."
-	case !d.selfContained():
-		return "The app is contained, but changes and deletes data in what was opened to it."
-	}
-	return "The app is contained: it can change only its scratch folders."
 }
 
 // unnamedCommand refuses to run a command that comes from a file, which anybody may have written.

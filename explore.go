@@ -10,26 +10,16 @@ import (
 	"github.com/rummage-test/rummage/internal/audit"
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/finding"
-	"github.com/rummage-test/rummage/internal/hint"
-	"github.com/rummage-test/rummage/internal/outdir"
 	"github.com/rummage-test/rummage/internal/report"
-	"github.com/rummage-test/rummage/internal/stored"
 	"github.com/rummage-test/rummage/internal/strategy"
 	"github.com/rummage-test/rummage/ui"
 )
 
-// Smooth enough for the eye, and too seldom to cost anything.
-const progressEvery = 200 * time.Millisecond
-
-// An exploration is one process's part in a run.
+// An exploration is a part that explores.
 type exploration struct {
-	*App
-	dir       *outdir.Dir
-	began     time.Time
-	limit     time.Duration
-	run       *explore.Run
-	collector *finding.Collector
-	audit     *audit.Audit
+	part
+	run   *explore.Run
+	audit *audit.Audit
 	// from is the run to start from, if any.
 	from *forerunner
 	// lost explains the stop reason target-lost.
@@ -51,11 +41,15 @@ func Explore(ctx context.Context, options Options) (*Result, error) {
 		return nil, err
 	}
 	a.exploring = true
-	e := &exploration{App: a, dir: dir, began: time.Now(), limit: cmp.Or(options.Time, DefaultTime), audit: audit.New(options.ReadOnly, options.Require)}
-	ctx, cancel := context.WithDeadline(ctx, e.began.Add(e.limit))
+	e := &exploration{part: newPart(a, time.Now()), audit: audit.New(options.ReadOnly, options.Require)}
+	e.dir = dir
+	ctx, cancel := context.WithDeadline(ctx, e.deadline())
 	defer cancel()
-	if err := e.open(ctx); err != nil {
+	if e.from, err = options.readForerunner(ctx); err != nil {
 		return nil, a.redact(e.outOfTime(err))
+	}
+	if err := e.open(ctx, e.start, e.join); err != nil {
+		return nil, err
 	}
 	a.announce(fmt.Sprintf("Exploring %s with %s", a.Target(), report.Count(options.workers(), "worker")))
 	reason, err := e.explore(ctx)
@@ -63,57 +57,12 @@ func Explore(ctx context.Context, options Options) (*Result, error) {
 	return result, a.redact(cmp.Or(err, a.Close()))
 }
 
-// open brings up all that a run needs. After an error, nothing is left of it.
-func (e *exploration) open(ctx context.Context) (err error) {
+// join enters the run, and folds the steps that it holds so far.
+func (e *exploration) join(ctx context.Context) error {
 	o := &e.options
-	if e.from, err = o.readForerunner(ctx); err != nil {
-		return err
-	}
-	if e.dir == nil {
-		if e.dir, err = outdir.Create(o.Out); err != nil {
-			return err
-		}
-	}
-	if err = e.start(ctx, cmp.Or(o.Store, e.dir.Store())); err == nil {
-		if err = e.join(ctx); err != nil {
-			_ = e.Close() // The first error says more.
-		}
-	}
-	if err != nil {
-		e.dir.Abandon()
-	}
-	return err
-}
-
-// join enters the run in the store, and reads what it holds so far.
-func (e *exploration) join(ctx context.Context) (err error) {
-	o := &e.options
-	if err := stored.Join(ctx, e.store, e.Target(), o.Identity); err != nil {
-		return err
-	}
-	if err := e.dir.Mark(e.store); err != nil {
-		return err
-	}
-	// Replays start from the reset data, so the run must too.
-	if err := e.resetOnce(ctx, "start"); err != nil {
-		return err
-	}
-	baseline, err := o.Load()
-	if err != nil {
-		return err
-	}
-	target := e.vault.Redact(o.targets()[0])
-	e.collector = finding.NewCollector(e.store, finding.Options{Target: target, Origin: o.origin(), NewOracle: e.oracles.NewOracle, Baseline: baseline})
-	if err := e.collector.Load(ctx); err != nil {
-		return err
-	}
-	e.run, err = explore.Open(ctx, e.store, o.Identity)
-	return err
-}
-
-func (e *exploration) outOfTime(err error) error {
-	if errors.Is(err, context.DeadlineExceeded) {
-		return hint.Add(fmt.Errorf("the time of %s was up before the run began", e.limit), "Raise --time.")
+	err := e.enter(ctx, e.Target(), finding.Options{Target: e.vault.Redact(o.targets()[0]), Origin: o.origin(), NewOracle: e.oracles.NewOracle})
+	if err == nil {
+		e.run, err = explore.Open(ctx, e.store, o.Identity)
 	}
 	return err
 }
@@ -154,12 +103,11 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 		config.Reset = e.Reset
 	}
 	if config.NewStrategy == nil {
-		var err error
 		if config.NewStrategy, err = strategy.New(o.Strategy, o.Constants); err != nil {
 			return "", err
 		}
 	}
-	defer e.showProgress(e.began, e.limit, e.collector, func() Progress {
+	defer e.showProgress(func() Progress {
 		p := e.run.Progress()
 		return Progress{Actions: p.Actions, States: p.States, Transitions: p.Transitions, Unvisited: p.Unvisited}
 	})()
@@ -170,26 +118,54 @@ func (e *exploration) explore(ctx context.Context) (string, error) {
 	return reason, err
 }
 
-// showProgress reports progress until the function that it returns is called.
-func (a *App) showProgress(began time.Time, limit time.Duration, collector *finding.Collector, counts func() Progress) (stop func()) {
-	if a.options.Progress == nil {
-		return func() {}
+// conclude writes the results of a run that stopped for a reason, or failed.
+func (e *exploration) conclude(ctx context.Context, reason string, failure error) (*Result, error) {
+	patience := concludeTime
+	if failure != nil {
+		patience = concludeTimeAfterFailure
 	}
-	done := make(chan struct{})
-	go func() {
-		for ticks := time.Tick(progressEvery); ; {
-			select {
-			case <-done:
-				return
-			case <-ticks:
-			}
-			progress := counts()
-			progress.Elapsed, progress.Limit = time.Since(began), limit
-			for _, f := range collector.Findings() {
-				progress.Findings = append(progress.Findings, Finding{ID: f.ID, Oracle: f.Oracle, Message: f.Message})
-			}
-			a.options.Progress(progress)
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	o := &e.options
+	if reason == explore.StopTargetLost {
+		e.lost = e.pool.Lost()
+	}
+	go e.stop() // An app may take seconds to end, and Close waits for it.
+	failure = cmp.Or(failure, e.collector.Sync(ctx), e.run.Refresh(ctx))
+	result := &Result{Dir: e.dir.Path, Summary: report.Summarize(e.Target(), e.run, e.collector.Findings(), o.Policy, e.dir.Path)}
+	s := &result.Summary
+	s.Strategy, s.Seed, s.Workers, s.StopReason = o.strategyName(), o.Seed, o.workers(), reason
+	s.Actions, s.Blocked = e.run.Progress().Actions, e.audit.Blocked()
+	if failure != nil {
+		s.StopReason = explore.StopTargetLost
+	} else {
+		s.Problems = e.problems(s)
+	}
+	return result, e.write(ctx, s, e.run, failure, func() error {
+		s.StoreProblems(e.store)
+		return cmp.Or(e.store.Flush(ctx), s.AddCoverage(ctx, e.store, e.dir.Path))
+	})
+}
+
+// problems says why a run that ended in good order cannot pass.
+func (e *exploration) problems(s *Summary) []string {
+	// A resumed or joined run may have nothing left for this process to do.
+	finished := s.StopReason == explore.StopComplete && s.Actions == 0 && s.TotalActions > 0 && e.options.StopAtComplete
+	switch problems := e.audit.Problems(); {
+	case s.StopReason == explore.StopTargetLost:
+		return []string{e.lost.Error()}
+	case s.Actions == 0 && s.StopReason == explore.StopInterrupted:
+		return []string{"the run was interrupted before its first action"}
+	case len(problems) > 0 && !finished:
+		return problems
+	case s.Actions == 0 && !finished:
+		return []string{"no action was taken\nRaise --time, or see what Rummage finds on the page with `rummage spy URL`."}
+	}
+	// Earlier and other processes may have been where this one has not.
+	if s.TotalActions > s.Actions && len(e.options.Require) > 0 {
+		for _, state := range e.run.Model().States() {
+			e.audit.Reach(state.Location)
 		}
-	}()
-	return func() { done <- struct{}{} }
+	}
+	return e.audit.MissedRoutes()
 }

@@ -11,10 +11,10 @@ import (
 	"os"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/app"
-	"github.com/rummage-test/rummage/internal/chart"
 	"github.com/rummage-test/rummage/internal/chart/browse"
 	"github.com/rummage-test/rummage/internal/chart/play"
 	"github.com/rummage-test/rummage/internal/driver/wire"
@@ -31,7 +31,10 @@ type stage struct {
 	// scheme is the target's own. The app knows the target by its web address,
 	// which is enough to start it, reach it and tell whether it is on this machine.
 	scheme, protocol string
-	custom           bool
+	// target is the address as it was given, without secrets. Unlike play's, it may hold {port}.
+	target string
+	// custom is set for a player of the caller's own, whose app Rummage neither starts, resets nor paces.
+	custom bool
 }
 
 var webSchemes = map[string]string{"http": "http", "https": "https", "ws": "http", "wss": "https", "tcp": "http", "tls": "https"}
@@ -47,7 +50,7 @@ func prepareStage(o Options, c ChartOptions, p *play.Stage) (_ *stage, err error
 		return nil, hint.Add(errors.New("the walk has no target with a scheme"), "Give one such as tcp://localhost:6667, with --target or as `target:` in %s.", p.Bindings.Path)
 	}
 	s := &stage{play: p, scheme: strings.ToLower(scheme)}
-	s.protocol = strings.ToLower(cmp.Or(p.Bindings.Protocol, scheme))
+	s.protocol = cmp.Or(p.Bindings.Protocol, s.scheme)
 	protocols := wire.Protocols(o.Insecure)
 	maps.Copy(protocols, c.Protocols)
 	p.Dial, s.custom = protocols[s.protocol], c.Protocols[s.protocol] != nil
@@ -64,7 +67,20 @@ func prepareStage(o Options, c ChartOptions, p *play.Stage) (_ *stage, err error
 	if p.Vault = s.vault; s.protocol != browse.Protocol {
 		s.client, s.notHTTP = noClient{}, !strings.HasPrefix(s.scheme, "http")
 	}
-	return s, s.readSecrets()
+	if err := s.readSecrets(); err != nil {
+		return nil, err
+	}
+	if s.custom {
+		s.options.Reset, s.target = "", s.vault.Redact(p.Target)
+	} else {
+		s.target = s.withScheme(s.Target())
+	}
+	return s, nil
+}
+
+// withScheme puts the target's own scheme back into a text that has its web address.
+func (s *stage) withScheme(text string) string {
+	return strings.Replace(text, cmp.Or(webSchemes[s.scheme], "http")+"://", s.scheme+"://", 1)
 }
 
 func (s *stage) check(o *Options, address string) error {
@@ -111,19 +127,21 @@ func (s *stage) begin(ctx context.Context, storeAt string) (err error) {
 		return err
 	}
 	if err := s.start(ctx, storeAt); err != nil {
-		return errors.New(strings.Replace(err.Error(), webSchemes[s.scheme]+"://", s.scheme+"://", 1))
+		return reworded{err, s.withScheme(err.Error())}
 	}
 	instance, err := s.pool.First(ctx)
 	if err != nil {
 		return errors.Join(err, s.Close())
 	}
-	_, address, _ := strings.Cut(instance.Target, "://")
-	s.play.Target, s.play.Reach = s.scheme+"://"+address, func(ctx context.Context) error { return refused(ctx, instance.Target) }
+	s.play.Target, s.play.Reach = s.withScheme(instance.Target), func(ctx context.Context) error { return refused(ctx, instance.Target) }
 	if s.protocol == browse.Protocol {
 		s.play.Dial = s.browser(func(ctx context.Context) (ui.Driver, error) { return s.drive(ctx, instance, play.Number(ctx), true) })
 	}
 	return nil
 }
+
+// A server that has gone refuses at once. One that is silent for this long is taken to be busy.
+const knockTime = 10 * time.Second
 
 // refused returns an error if nothing listens at a target. A server that is only
 // too busy to answer has not gone down.
@@ -132,7 +150,7 @@ func refused(ctx context.Context, target string) error {
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, concludeTime)
+	ctx, cancel := context.WithTimeout(ctx, knockTime)
 	defer cancel()
 	conn, err := app.Dial(ctx, "tcp", net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), u.Scheme)))
 	if err == nil {
@@ -156,12 +174,8 @@ func (s *stage) browser(newDriver func(context.Context) (ui.Driver, error)) exte
 // lab returns where the chart's traces are replayed.
 func (s *stage) lab() *repro.Lab {
 	lab := &repro.Lab{NewOracle: play.NewOracle, Stock: func(context.Context) (ui.Driver, error) { return s.play.NewDriver(), nil }}
-	if s.options.Reset != "" && !s.custom {
+	if s.options.Reset != "" {
 		lab.Reset = s.resetReplay
 	}
 	return lab
-}
-
-func (c ChartOptions) load() (*play.Stage, error) {
-	return play.Load(c.File, c.Bindings, chart.Part{Machine: c.Machine, Start: c.From})
 }

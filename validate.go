@@ -5,30 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"strings"
-	"time"
 
 	"golang.org/x/text/language"
 
-	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/config"
 	"github.com/rummage-test/rummage/internal/driver/chromium/confine"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/strategy"
 )
 
-const (
-	// DefaultTime is how long a run takes if nothing else is said.
-	DefaultTime = 2 * time.Minute
-	// Long enough for a dev server's first build.
-	defaultStartTimeout = time.Minute
-	// One worker waits for the app while another works, even on one core. Past
-	// eight, a developer's machine runs short of memory before it gains speed.
-	minDefaultWorkers, maxDefaultWorkers = 2, 8
-	// One browser does not hold more contexts than this; a fleet takes more processes.
-	maxWorkers = 256
-)
+// One browser does not hold more contexts than this; a fleet takes more processes.
+const maxWorkers = 256
 
 func invalid(key string, err error) error {
 	if err == nil {
@@ -77,70 +64,4 @@ func (o *Options) Validate() error {
 	}
 	return cmp.Or(o.validateDesktop(), o.validateTargets(), invalid("viewport", o.Viewport.Validate()),
 		invalid("coverage", o.Coverage.Validate()), invalid("identity", o.Identity.Validate()), invalid("strategy-constants", o.Constants.Validate()))
-}
-
-func (o *Options) validateTargets() error {
-	if o.isDesktop() {
-		return nil
-	}
-	key := "target"
-	if len(o.Targets) > 0 {
-		if key = "targets"; o.Target != "" {
-			return invalid(key, hint.Add(errors.New("there is a target as well"), "Keep one of the two."))
-		}
-	}
-	for _, target := range o.targets() {
-		if _, err := app.ParseTarget(target); err != nil {
-			return invalid(key, err)
-		}
-		if strings.Contains(target, app.PortPlaceholder) && (len(o.Targets) > 1 || !strings.Contains(o.Start, app.PortPlaceholder)) {
-			return invalid(key, hint.Add(errors.New("nothing serves "+app.PortPlaceholder),
-				"Give one target, and a `start:` command that takes %s too.", app.PortPlaceholder))
-		}
-	}
-	return nil
-}
-
-// targets returns the address of each instance.
-func (o *Options) targets() []string {
-	if o.isDesktop() {
-		return []string{app.DesktopTarget(o.Desktop.Command)}
-	}
-	var targets []string
-	for _, target := range append([]string{o.Target}, o.Targets...) {
-		if target != "" {
-			targets = append(targets, app.Complete(target))
-		}
-	}
-	return targets
-}
-
-// workers returns the number of workers, with its default.
-func (o *Options) workers() int {
-	switch {
-	case o.Workers > 0:
-		return o.Workers
-	case len(o.Targets) > 1:
-		return len(o.Targets)
-	case o.Headed:
-		return 1
-	}
-	return min(max(runtime.GOMAXPROCS(0), minDefaultWorkers), maxDefaultWorkers)
-}
-
-// consent lets a command act on an app beyond this machine only if a person said so.
-func (o *Options) consent() error {
-	if o.Disposable {
-		return nil
-	}
-	for _, host := range o.remoteHosts() {
-		risk := "Rummage presses every button, Delete included.\nIt can destroy data, place orders and send mail."
-		if o.ReadOnly {
-			risk = "Rummage follows every link.\nEven without write requests a link can delete data or send mail."
-		}
-		if o.Confirm == nil || !o.Confirm(fmt.Sprintf("%s is not on this machine.\n%s\nMay its data be lost?", host, risk)) {
-			return hint.Add(fmt.Errorf("%s is not on this machine", host), "%s\nIf it is a test system whose data may be lost, pass --disposable.", risk)
-		}
-	}
-	return nil
 }

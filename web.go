@@ -2,7 +2,6 @@ package rummage
 
 import (
 	"context"
-	"net/url"
 	"strings"
 	"sync"
 
@@ -163,31 +162,4 @@ func (w *web) close() {
 		})
 	}
 	wg.Wait()
-}
-
-// takeCredentials moves a name and password in a target's URL to the login, and
-// hides the URL's tokens wherever else the app shows them.
-func (o *Options) takeCredentials(vault *secret.Vault) {
-	targets := o.targets()
-	for i, target := range targets {
-		u, err := app.ParseTarget(target)
-		if err != nil {
-			continue
-		}
-		parameters, _ := url.ParseQuery(u.RawQuery + "&" + u.Fragment) // It keeps those that it can read.
-		for name, values := range parameters {
-			if pair := "?" + name + "=" + url.QueryEscape(values[0]); vault.Redact(pair) != pair && secret.LooksRandom(values[0]) {
-				vault.Hide(values[0])
-			}
-		}
-		if u.User == nil {
-			continue
-		}
-		password, _ := u.User.Password()
-		o.Login.BasicAuth = u.User.Username() + ":" + password
-		scheme, rest, _ := strings.Cut(target, "://")
-		authority := rest[:strings.IndexAny(rest+"/", "/?#")]
-		targets[i] = scheme + "://" + rest[strings.LastIndex(authority, "@")+1:]
-	}
-	o.Target, o.Targets = "", targets
 }

@@ -73,7 +73,7 @@ func Parse(text []byte) (*Bindings, error) {
 	}
 	p := &parser{Bindings: &Bindings{Timeout: defaultTimeout, Patience: defaultPatience, ScriptLimit: script.DefaultLimit, Keywords: map[string][]string{}, Party: 1}}
 	p.Read(root, yamltree.Fields{
-		"version": p.Version, "target": p.Into(&p.Target), "protocol": p.Into(&p.Protocol),
+		"version": p.Version, "target": p.Into(&p.Target), "protocol": func(n *node) { p.Protocol = strings.ToLower(p.Text(n)) },
 		"timeout": p.duration(&p.Timeout), "patience": p.duration(&p.Patience), "think": p.duration(&p.Think), "script-limit": p.duration(&p.ScriptLimit),
 		"secrets":     func(n *node) { p.Secrets = p.Texts(n) },
 		"keywords":    p.keywords,

@@ -116,7 +116,7 @@ func parseUntil(list []string) (u until, err error) {
 	return u, nil
 }
 
-// New checks a configuration, and prepares the walk.
+// New checks a configuration, and prepares the walk. First, and all from Collector on, may be set until Run.
 func New(config Config) (w *Walk, err error) {
 	w = &Walk{Config: config, tally: newTally(config.Stage), steps: steps{byKey: map[stepKey]*step{}}}
 	if w.until, err = parseUntil(w.Until); err != nil {
@@ -150,9 +150,6 @@ func New(config Config) (w *Walk, err error) {
 	}
 	w.risks = make([]risk, len(w.tally.variants))
 	w.Players = cmp.Or(w.Players, w.Stage.Bindings.Party)
-	for i := range w.Players {
-		w.players = append(w.players, w.newPlayer(w.First+i))
-	}
 	return w, nil
 }
 
@@ -172,6 +169,9 @@ func (w *Walk) Strategy() string {
 func (w *Walk) Run(ctx context.Context) error {
 	ctx, w.end = context.WithCancelCause(ctx)
 	defer w.end(nil)
+	for i := range w.Players {
+		w.players = append(w.players, w.newPlayer(w.First+i))
+	}
 	var playing sync.WaitGroup
 	for _, p := range w.players {
 		playing.Go(func() {
