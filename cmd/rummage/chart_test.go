@@ -31,14 +31,18 @@ func TestChartSuiteReplayShrinkAndReport(t *testing.T) {
 	defer faulty.Close()
 	defer mended.Close()
 	u.start("chart", "generate", chart, "--cover", "paths").expect(0, "game.suite.json; 0 missed")
-	u.start("chart", "walk", chart, "--suite", "game.suite.json", "--target", faulty.URL, "--out", "run").expect(1, "infeasible", "1 connection", "every case had run")
+	u.start("chart", "walk", chart, "--suite", "game.suite.json", "--target", faulty.URL, "--out", "run").expect(1, "infeasible", "1 connection", "every case had run", "trace.json --target "+faulty.URL)
 	u.start("report", "run").expect(1, "Walked", "Slowest transitions")
 	trace := filepath.Join("run", u.summary("run").Findings[0].Trace)
 	u.start("shrink", trace).expect(0)
 	u.start("replay", trace).expect(1, "severity")
 	u.start("replay", trace, "--target", mended.URL).expect(0)
 	u.start("chart", "walk", chart, "--target", mended.URL, "--out", "sound", "--actions", "50").expect(0)
-	u.start("replay", "sound/traces/player-0.json").expect(0)
+	u.start("replay", "sound/traces/player-0.json").expect(0, "Gone: sound/traces/player-0.json")
+	u.start("chart", "walk", chart, "--target", faulty.URL, "--out", "fast", "--until", "time", "--fail-fast").expect(1)
+	if reason := u.summary("fast").StopReason; reason != "finding" {
+		t.Errorf("--fail-fast stopped by %q", reason)
+	}
 }
 
 func TestChartDrivesABrowser(t *testing.T) {

@@ -38,19 +38,19 @@ Findings that the baseline already holds stay, since a run does not meet every f
 		if err := f.readConfig(); err != nil {
 			return err
 		}
-		// The file is written here, and need not exist yet.
-		named := f.opts.Baseline
-		f.opts.Baseline, f.configPath = "", ""
-		run, err := f.openStored(cmd.Context(), args)
+		run, err := f.findStored(cmd.Context(), args)
 		if err != nil {
 			return err
 		}
 		defer run.close()
-		file := cmp.Or(named, defaultBaseline)
-		if err := env.accept(run.findings.Findings(), file, reason, replace); err != nil || named != "" {
+		if err := run.readFindings(cmd.Context(), nil); err != nil {
 			return err
 		}
-		fmt.Fprintf(env.Stdout, "To use it, pass --baseline %s, or put `baseline: %[1]s` in rummage.yaml.\n", file)
+		file := cmp.Or(f.opts.Baseline, defaultBaseline)
+		if err := env.accept(run.findings.Findings(), file, reason, replace); err != nil || f.opts.Baseline != "" {
+			return err
+		}
+		env.say("To use it, pass --baseline %s, or put `baseline: %[1]s` in rummage.yaml.", file)
 		return nil
 	}
 	return cmd
@@ -77,6 +77,6 @@ func (e *Env) accept(findings []finding.Finding, file, reason string, replace bo
 	if err := baseline.Save(file); err != nil {
 		return fmt.Errorf("cannot write the baseline: %w", err)
 	}
-	fmt.Fprintf(e.Stdout, "%s accepts %s, %d of them new.\n", report.Text(file), report.Count(len(baseline.Findings), "finding"), added)
+	e.say("%s accepts %s, %d of them new.", file, report.Count(len(baseline.Findings), "finding"), added)
 	return nil
 }

@@ -72,8 +72,8 @@ func (c *chartCheck) writeSkeleton(loaded *chart.Chart) error {
 	if err := createEditable(path, []byte(bind.Skeleton(g))); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintf(c.Stdout, "Wrote %s. Fill it in, and check the chart again.\n", report.Text(path))
-	return err
+	c.say("Wrote %s. Fill it in, and check the chart again.", path)
+	return nil
 }
 
 func (c *chartCheck) run(ctx context.Context, loaded *chart.Chart) error {
@@ -119,7 +119,7 @@ func (c *chartCheck) draw(ctx context.Context, loaded *chart.Chart, problems []c
 			marks.Vertices[v] = draw.Mark{Colour: draw.Wrong, Note: string(p.Kind)}
 		}
 	}
-	name := strings.TrimSuffix(filepath.Base(c.File), filepath.Ext(c.File)) + ".svg"
+	name := stem(c.File) + ".svg"
 	asked := c.drawing != ""
 	if c.drawing, err = draw.Save(ctx, cmp.Or(c.drawing, filepath.Join(outdir.Parent, name)), loaded, marks); err != nil && !asked {
 		c.notice("The chart was not drawn: " + err.Error())

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -51,7 +49,7 @@ Run it with rummage chart walk FILE --suite SUITE.`,
 		if err != nil {
 			return fmt.Errorf("%s: %w", args[0], err)
 		}
-		name := strings.TrimSuffix(filepath.Base(args[0]), filepath.Ext(args[0])) + ".suite.json"
+		name := stem(args[0]) + ".suite.json"
 		return env.saveSuite(suite, cmp.Or(*out, name))
 	}
 	return cmd
@@ -99,6 +97,6 @@ func (e *Env) saveSuite(suite *generate.Suite, path string) error {
 	for _, c := range suite.Cases {
 		steps += len(c.Steps)
 	}
-	_, err := fmt.Fprintf(e.Stdout, "Wrote %s with %s to %s; %d missed\n", report.Count(len(suite.Cases), "case"), report.Count(steps, "step"), report.Text(path), len(suite.Missed))
-	return err
+	e.say("Wrote %s with %s to %s; %d missed", report.Count(len(suite.Cases), "case"), report.Count(steps, "step"), path, len(suite.Missed))
+	return nil
 }

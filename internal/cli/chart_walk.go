@@ -1,10 +1,11 @@
 package cli
 
 import (
+	"context"
+
 	"github.com/spf13/cobra"
 
 	"github.com/rummage-test/rummage"
-	"github.com/rummage-test/rummage/internal/report"
 )
 
 func newChartWalk(env *Env) *cobra.Command {
@@ -42,16 +43,9 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 			return err
 		}
 		c.File, c.PickedSeed = args[0], opts.Seed == picked && !flags.Changed("seed")
-		display := env.display()
-		opts.Progress = display.Show
-		result, err := rummage.Walk(cmd.Context(), opts, *c)
-		if display.Clear(); result == nil {
-			return f.locate(err)
-		}
-		if result.Actions > 0 {
-			env.printResults(report.Closing(&result.Summary, result.Dir))
-		}
-		return env.verdict(&result.Summary, err)
+		return f.perform(func(ctx context.Context, opts rummage.Options) (*rummage.Result, error) {
+			return rummage.Walk(ctx, opts, *c)
+		}, opts, nil)
 	}
 	return cmd
 }

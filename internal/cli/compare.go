@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
@@ -18,9 +16,6 @@ import (
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/textfile"
 )
-
-// Above the size that a config may have.
-const maxExperiment = 1 << 20
 
 // comparison holds the flags of compare.
 type comparison struct {
@@ -64,7 +59,7 @@ Exit codes: 0 every trial finished, 2 some did not.`,
 
 func (c *comparison) run(path string) error {
 	var file experiment.File
-	source, err := textfile.Read(path, maxExperiment)
+	source, err := textfile.Read(path, config.MaxBytes)
 	if err != nil {
 		return fmt.Errorf("cannot read the experiment: %w", err)
 	}
@@ -80,8 +75,8 @@ func (c *comparison) run(path string) error {
 		return c.file.Locate(err)
 	}
 	r := &c.runner
-	r.Dir = cmp.Or(r.Dir, file.Out, filepath.Join(outdir.Parent, "compare-"+strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))))
-	r.Source, r.Seed, r.Notice, r.Explore = string(source), cmp.Or(r.Seed, file.Seed, 1+rand.Uint64N(maxPickedSeed)), c.env.notice, c.trial
+	r.Dir = cmp.Or(r.Dir, file.Out, filepath.Join(outdir.Parent, "compare-"+stem(path)))
+	r.Source, r.Seed, r.Notice, r.Explore = string(source), cmp.Or(r.Seed, file.Seed, pickSeed()), c.env.notice, c.trial
 	conclusion, err := r.Run(c.cmd.Context(), plan)
 	if conclusion != "" {
 		c.env.printResults(fmt.Sprintf("\n%sThe data and the plots are in %s\n", conclusion, report.Text(r.Dir)))

@@ -86,10 +86,12 @@ func TestWhichFindingsFailARun(t *testing.T) {
 		}
 		_, _ = fmt.Fprint(w, `<!doctype html><a href=/once>Once</a>`)
 	})
-	if _, summary := exploreAll(t, exitClean, once, "--fail-on", "reproduced"); len(summary.Findings) != 1 || summary.Findings[0].Status != "unconfirmed" {
+	out, summary := exploreAll(t, exitClean, once, "--fail-on", "reproduced")
+	if len(summary.Findings) != 1 || summary.Findings[0].Status != "unconfirmed" {
 		t.Errorf("got %+v", summary.Findings)
 	}
-	_, summary := exploreAll(t, exitFindings, servePage(t, new(counterApp).ServeHTTP), "--fail-fast", "--stop-at-complete=false", "--time", "10m")
+	expectRun(t, exitClean, "only reproduced findings fail", "report", out)
+	_, summary = exploreAll(t, exitFindings, servePage(t, new(counterApp).ServeHTTP), "--fail-fast", "--stop-at-complete=false", "--time", "10m")
 	if summary.StopReason != "finding" || summary.Findings[0].Status != "reproduced" || summary.Seconds > 120 {
 		t.Errorf("got %+v", summary)
 	}

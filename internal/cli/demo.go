@@ -58,11 +58,11 @@ func newDemo(env *Env) *cobra.Command {
 		opts := f.opts
 		opts.Target, opts.Notice, opts.Time = "http://"+listener.Addr().String(), env.notice, cmp.Or(opts.Time, demoTime)
 		if *serve {
-			fmt.Fprintf(env.Stdout, "The shop is at %s until you press Ctrl-C.\n", opts.Target)
+			env.say("The shop is at %s until you press Ctrl-C.", opts.Target)
 			<-cmd.Context().Done()
 			return nil
 		}
-		return f.explore(opts, func(result *rummage.Result) string {
+		return f.perform(rummage.Explore, opts, func(result *rummage.Result) string {
 			if cmd.Context().Err() == nil {
 				env.showReport(result.Dir)
 			}

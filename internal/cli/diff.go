@@ -5,14 +5,13 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
-	"reflect"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/rummage-test/rummage/internal/diff"
-	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/report/html"
@@ -47,12 +46,12 @@ Exit codes: 0 no change, 1 a change, 2 could not compare.`,
 			return usageError(cmd, fmt.Errorf("--as needs text, markdown or html, not %q", *format))
 		}
 		f := &optionFlags{env: env, cmd: cmd}
-		old, err := f.openStored(ctx, args[:1])
+		old, err := f.findStored(ctx, args[:1])
 		if err != nil {
 			return err
 		}
 		defer old.close()
-		recent, err := f.openStored(ctx, args[1:])
+		recent, err := f.findStored(ctx, args[1:])
 		if err != nil {
 			return err
 		}
@@ -70,17 +69,19 @@ Exit codes: 0 no change, 1 a change, 2 could not compare.`,
 }
 
 // compareRuns compares two runs under the new one's identity.
-func compareRuns(ctx context.Context, old, recent *storedRun) (_ *diff.Diff, err error) {
+func compareRuns(ctx context.Context, old, recent *storedRun) (*diff.Diff, error) {
 	for _, r := range []*storedRun{old, recent} {
 		var s report.Summary
 		if err := s.AddWalks(ctx, r.Store); err != nil || s.Walk != nil {
 			return nil, cmp.Or(err, hint.Add(fmt.Errorf("%s holds a walk of a chart, which has no map to compare", r.dir), "Name two folders that `rummage explore` wrote."))
 		}
 	}
-	if !reflect.DeepEqual(old.Identity, recent.Identity) {
-		if old.run, err = explore.Open(ctx, old.Store, recent.Identity); err != nil {
-			return nil, err
-		}
+	old.Identity = recent.Identity
+	var reading errgroup.Group
+	reading.Go(func() error { return old.read(ctx, nil) })
+	reading.Go(func() error { return recent.read(ctx, nil) })
+	if err := reading.Wait(); err != nil {
+		return nil, err
 	}
 	side := func(r *storedRun) diff.Run {
 		return diff.Run{Name: r.dir, Store: r.Store, Log: r.run, Findings: r.findings.Findings()}

@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/modelfile"
 	"github.com/rummage-test/rummage/internal/playwright"
@@ -68,20 +67,20 @@ The last three go to standard output with --out -.`,
 
 func exportPlaywright(env *Env, run *storedRun, out string) error {
 	out = cmp.Or(out, filepath.Join(run.dir, "playwright"))
-	if app.IsDesktop(run.Target) {
-		return hint.Add(errors.New("a desktop app cannot be driven by Playwright"), "Keep its traces as tests, and run them with `rummage replay`.")
+	target, err := run.webTarget()
+	if err != nil {
+		return err
 	}
-	target, _, _ := strings.Cut(run.Target, " ")
 	findings, tours := run.findings.Findings(), repro.Tours(run.run.Model())
 	written, err := playwright.Export(out, target, findings, tours)
 	if err != nil {
 		return fmt.Errorf("cannot export the tests: %w", err)
 	}
-	fmt.Fprintf(env.Stdout, "Wrote %s and %s to %s\n", report.Count(written, "finding test"), report.Count(len(tours), "regression test"), report.Text(out))
+	env.say("Wrote %s and %s to %s", report.Count(written, "finding test"), report.Count(len(tours), "regression test"), out)
 	if left := len(findings) - written; left > 0 {
-		fmt.Fprintf(env.Stdout, "Left out %s that a browser cannot see; `rummage replay` checks those.\n", report.Count(left, "finding"))
+		env.say("Left out %s that a browser cannot see; `rummage replay` checks those.", report.Count(left, "finding"))
 	}
-	fmt.Fprintf(env.Stdout, "Run them with: npx playwright test --config %s\n", report.Text(out))
+	env.say("Run them with: npx playwright test --config %s", out)
 	return nil
 }
 

@@ -4,11 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"strings"
 
 	"github.com/rummage-test/rummage/internal/chart/bind"
 	"github.com/rummage-test/rummage/internal/chart/inferred"
-	"github.com/rummage-test/rummage/internal/report"
 )
 
 func exportGraphWalker(env *Env, run *storedRun, out string) error {
@@ -16,7 +14,10 @@ func exportGraphWalker(env *Env, run *storedRun, out string) error {
 	if filepath.Ext(path) != ".json" {
 		path = filepath.Join(path, "chart.json")
 	}
-	target, _, _ := strings.Cut(run.Target, " ")
+	target, err := run.webTarget()
+	if err != nil {
+		return err
+	}
 	chart, bindings, err := inferred.Export(run.run.Model(), target)
 	if err != nil {
 		return fmt.Errorf("cannot export the chart: %w", err)
@@ -27,6 +28,6 @@ func exportGraphWalker(env *Env, run *storedRun, out string) error {
 	if err := createEditable(bind.Beside(path), bindings); err != nil {
 		return err
 	}
-	_, err = fmt.Fprint(env.Stdout, report.Text(fmt.Sprintf("Wrote %s and %s\nWalk it with: rummage chart walk %[1]s\n", path, bind.Beside(path))))
-	return err
+	env.say("Wrote %s and %s\nWalk it with: rummage chart walk %[1]s", path, bind.Beside(path))
+	return nil
 }

@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/rummage-test/rummage/internal/hint"
-	"github.com/rummage-test/rummage/internal/report"
 )
 
 // writeFile writes a file that a command was asked for, and makes its folder. It
@@ -24,8 +24,8 @@ func (e *Env) save(path string, data []byte) error {
 	if err := writeFile(path, data); err != nil {
 		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
-	_, err := fmt.Fprintln(e.Stdout, "Wrote", report.Text(path))
-	return err
+	e.say("Wrote %s", path)
+	return nil
 }
 
 // createFile writes a file that must not exist yet.
@@ -49,3 +49,6 @@ func createEditable(path string, data []byte) error {
 	}
 	return err
 }
+
+// stem returns a file's name without its folder and its extension.
+func stem(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }

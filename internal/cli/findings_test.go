@@ -68,6 +68,7 @@ func TestFromFindingToFix(t *testing.T) {
 
 	expectRun(t, exitClean, "accepts 1 finding", "baseline", run, "--baseline", baseline)
 	expectRun(t, exitClean, "accepted in the baseline", "explore", server.URL, "--offline", "--out", filepath.Join(dir, "again"), "--stop-at-complete", "--baseline", baseline)
+	expectRun(t, exitClean, "accepted in the baseline", "report", filepath.Join(dir, "again"))
 	expectRun(t, exitFindings, "Still there", "replay", run, "--offline")
 
 	trace, err := finding.ReadTrace(file)

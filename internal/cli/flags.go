@@ -1,37 +1,16 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
-	"github.com/rummage-test/rummage"
 	"github.com/rummage-test/rummage/internal/config"
-	"github.com/rummage-test/rummage/internal/hint"
+	"github.com/rummage-test/rummage/internal/strategy"
 )
-
-// passwordVariable holds the password for --user, which a flag would show to
-// every user of the machine.
-const passwordVariable = "RUMMAGE_PASSWORD"
-
-// optionFlags fills one rummage.Options from the config and a command's flags.
-// A flag has the name of its config key.
-type optionFlags struct {
-	env *Env
-	cmd *cobra.Command
-	// opts is what flags are bound to.
-	opts       rummage.Options
-	configPath string
-	file       *config.File
-	cookies    []string
-	// command is what follows -- on the command line.
-	command []string
-}
 
 // configFlag gives a command --config alone.
 func (e *Env) configFlag(cmd *cobra.Command) *optionFlags {
@@ -68,101 +47,59 @@ func (f *optionFlags) browserFlags() {
 	flags.StringVar(&o.Locale, "locale", "", "the browser's `LANGUAGE`, such as de-DE")
 }
 
-// load returns the config with the flags on top. Targets, if any is given,
-// replace those of the config.
-func (f *optionFlags) load(targets ...string) (rummage.Options, error) {
-	if err := f.readConfig(); err != nil {
-		return rummage.Options{}, err
-	}
-	o := f.opts
-	switch {
-	case len(f.command) > 0 && len(targets) > 0:
-		return o, usageError(f.cmd, errors.New("give a URL or a command, not both"))
-	case len(f.command) > 0:
-		o.Target, o.Targets, o.Desktop.Command, o.Desktop.CommandDir = "", nil, f.command, "."
-	case len(targets) > 1:
-		o.Target, o.Targets, o.Desktop.Command = "", targets, nil
-	case len(targets) == 1 && targets[0] != "":
-		o.Target, o.Targets, o.Desktop.Command = targets[0], nil, nil
-	}
-	if err := f.addCredentials(&o); err != nil {
-		return o, err
-	}
-	o.Notice = f.env.notice
-	if isTerminal(f.env.Stdin) && isTerminal(f.env.Stderr) {
-		o.Confirm = func(question string) bool { return f.env.confirm(f.cmd.Context(), question) }
-	}
-	return o, f.locate(o.Validate())
+// runFlags adds the flags that shape a run.
+func (f *optionFlags) runFlags(defaultTime time.Duration) {
+	f.budgetFlags(defaultTime)
+	flags, o := f.cmd.Flags(), &f.opts
+	flags.BoolVar(&o.Watch, "watch", false, "serve the report on this machine while the run goes on")
+	flags.BoolVar(&o.StopAtComplete, "stop-at-complete", false, "stop when nothing is left to try")
+	flags.Var(countFlag{&o.Workers}, "workers", "explore with `N` workers at once (default one a core, from 2 to 8)")
+	flags.StringVar(&o.Strategy, "strategy", "", "choose actions by `NAME`: "+strings.Join(strategy.Names(), ", ")+" (default "+strategy.Default+")")
+	suggest(f.cmd, "strategy", strategy.Names()...)
 }
 
-// readConfig loads the config into the options, and then sets the flags again.
-func (f *optionFlags) readConfig() error {
-	path := f.configPath
-	for _, name := range []string{config.Name, "rummage.yml"} {
-		if _, err := os.Stat(name); path == "" && err == nil {
-			path = name
-		}
-	}
-	if path == "" {
-		return nil
-	}
-	var again []func() error
-	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
-		if list, ok := flag.Value.(pflag.SliceValue); ok {
-			given := list.GetSlice()
-			again = append(again, func() error { return list.Replace(given) })
-		} else {
-			given := flag.Value.String()
-			again = append(again, func() error { return flag.Value.Set(given) })
-		}
-	})
-	var err error
-	if f.file, err = config.Load(path, f.env.LookupEnv, &f.opts); err != nil {
-		return err
-	}
-	f.opts.Dir, f.opts.Secrets = filepath.Dir(path), f.file.Secrets
-	for _, set := range again {
-		err = errors.Join(err, set())
-	}
-	return err
+// pickSeed returns a seed that is short enough to type again.
+func pickSeed() uint64 { return 1 + rand.Uint64N(100_000) }
+
+// budgetFlags adds the flags that exploring and walking a chart share.
+func (f *optionFlags) budgetFlags(defaultTime time.Duration) {
+	flags, o := f.cmd.Flags(), &f.opts
+	flags.Var(&timeFlag{&o.Time}, "time", fmt.Sprintf("end the whole command after `TIME`, such as 90s or 5m (default %s)", &timeFlag{&defaultTime}))
+	flags.Var(countFlag{&o.Actions}, "actions", "stop after `N` actions")
+	flags.Uint64Var(&o.Seed, "seed", 0, "fix the random choices with `N` (default a new one)")
+	flags.StringVar(&o.Out, "out", "", "write the results to `DIR` (default a new one in rummage-out)")
+	o.Seed = pickSeed()
 }
 
-func (f *optionFlags) addCredentials(o *rummage.Options) error {
-	if password, ok := f.env.LookupEnv(passwordVariable); ok && f.cmd.Flags().Lookup("user") != nil &&
-		(o.Login.Password == "" || f.cmd.Flags().Changed("user")) {
-		o.Login.Password = password
-	}
-	if f.cmd.Flags().Changed("user") && o.Login.Password == "" {
-		return hint.Add(errors.New("--user needs a password"), "Put it in the environment variable %s.", passwordVariable)
-	}
-	// A header copied from the browser's tools holds several.
-	for pair := range strings.SplitSeq(strings.Join(f.cookies, ";"), ";") {
-		if pair = strings.TrimSpace(strings.TrimPrefix(pair, "Cookie:")); pair == "" {
-			continue
-		}
-		name, value, ok := strings.Cut(pair, "=")
-		if !ok || name == "" {
-			return hint.Add(errors.New("--cookie needs a name and a value"), "Write it as --cookie NAME=VALUE.")
-		}
-		if o.Login.Cookies == nil {
-			o.Login.Cookies = map[string]string{}
-		}
-		o.Login.Cookies[name] = value
-	}
-	return nil
+// policyFlags adds the flags that say which findings fail a run.
+func (f *optionFlags) policyFlags() {
+	flags, o := f.cmd.Flags(), &f.opts
+	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first finding")
+	flags.StringVar(&o.FailOn, "fail-on", "", "fail on `WHICH` findings: any (default) or reproduced")
+	suggest(f.cmd, "fail-on", "any", "reproduced")
+	f.baselineFlag()
 }
 
-// locate names the flag or the config line from which a wrong value came.
-func (f *optionFlags) locate(err error) error {
-	invalid, ok := errors.AsType[*config.Invalid](err)
-	if !ok {
-		return err
-	}
-	if name, _, _ := strings.Cut(invalid.Key, "["); f.cmd.Flags().Changed(name) {
-		return fmt.Errorf("--%s: %w", name, invalid.Err)
-	}
-	if strings.HasPrefix(invalid.Key, "target") && (f.cmd.Flags().NArg() > 0 || f.file == nil) {
-		return invalid.Err
-	}
-	return f.file.Locate(err)
+func (f *optionFlags) storeFlags() {
+	f.cmd.Flags().StringVar(&f.opts.Store, "store", "", "share the run through `URL`: postgres://... or an SQLite file")
+	f.cmd.Flags().StringVar(&f.opts.Run, "run", "", "the run's `NAME` in the store")
+}
+
+// traceFlags gives a command the flags for following traces.
+func (e *Env) traceFlags(cmd *cobra.Command, target *string) *optionFlags {
+	cmd.Flags().StringVar(target, "target", "", "use the app at `URL` (default the config's, or else the trace's)")
+	return e.appFlags(cmd)
+}
+
+// storedFlags gives a command the flags that name a stored run.
+func (e *Env) storedFlags(cmd *cobra.Command) *optionFlags {
+	f := e.configFlag(cmd)
+	cmd.Flag("config").Usage = "take the identity and the baseline from `FILE`"
+	f.storeFlags()
+	cmd.Flag("store").Usage = "read the run from `URL`: postgres://... or an SQLite file"
+	return f
+}
+
+func (f *optionFlags) baselineFlag() {
+	f.cmd.Flags().StringVar(&f.opts.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
 }

@@ -37,7 +37,7 @@ func newInit(env *Env) *cobra.Command {
 			if err := writeFile(config.SchemaName, config.Schema); err != nil {
 				return err
 			}
-			fmt.Fprintf(env.Stdout, "Wrote %s, and %s for your editor.\nNext: rummage explore\n", config.Name, config.SchemaName)
+			env.say("Wrote %s, and %s for your editor.\nNext: rummage explore", config.Name, config.SchemaName)
 			return nil
 		},
 	}

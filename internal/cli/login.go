@@ -54,8 +54,8 @@ other commands. Use it for single sign-on, a CAPTCHA or a passkey.`,
 		if err := os.Rename(file.Name(), path); err != nil {
 			return err
 		}
-		fmt.Fprintf(env.Stdout, "Saved the session in %s. It is a credential: keep it out of version control.\n"+
-			"Use it with --session %[1]s, or as `session:` under `login:` in rummage.yaml.\n", path)
+		env.say("Saved the session in %s. It is a credential: keep it out of version control.\n"+
+			"Use it with --session %[1]s, or as `session:` under `login:` in rummage.yaml.", path)
 		return nil
 	}
 	return cmd

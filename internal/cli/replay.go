@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -47,15 +48,12 @@ Exit codes: 0 every fault is gone, 1 one is still there, 2 a trace could not be 
   rummage replay traces/ --target http://localhost:3000 --junit replay.xml`,
 		Args: takes(1, math.MaxInt),
 	}
-	r := replayCommand{env: env}
+	r := replayCommand{env: env, tries: 1}
 	f := env.traceFlags(cmd, &r.target)
-	cmd.Flags().IntVar(&r.tries, "tries", 1, "follow a trace up to `N` times, for a fault that is flaky")
+	cmd.Flags().Var(countFlag{&r.tries}, "tries", "follow a trace up to `N` times, for a fault that is flaky")
 	cmd.Flags().StringVar(&r.junit, "junit", "", "write the results to `FILE` as JUnit XML")
-	cmd.Flags().StringVar(&f.opts.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
+	f.baselineFlag()
 	cmd.RunE = func(cmd *cobra.Command, paths []string) error {
-		if r.tries < 1 {
-			return usageError(cmd, errors.New("--tries must be 1 or more"))
-		}
 		files, err := traceFiles(paths)
 		if err != nil {
 			return err
@@ -74,12 +72,6 @@ Exit codes: 0 every fault is gone, 1 one is still there, 2 a trace could not be 
 	}
 	f.takeCommand()
 	return cmd
-}
-
-// traceFlags gives a command the flags for following traces.
-func (e *Env) traceFlags(cmd *cobra.Command, target *string) *optionFlags {
-	cmd.Flags().StringVar(target, "target", "", "use the app at `URL` (default the config's, or else the trace's)")
-	return e.appFlags(cmd)
 }
 
 // traceFiles returns the files among paths, and the JSON files in their folders.
@@ -135,7 +127,7 @@ func (r *replayCommand) run(ctx context.Context, files []string) error {
 		}
 	}
 	if len(files) > 1 {
-		r.say("%s: %d gone, %d still there, %d accepted, %d not followed.", report.Count(len(files), "trace"), len(files)-there-accepted-lost, there, accepted, lost)
+		r.env.say("%s: %d gone, %d still there, %d accepted, %d not followed.", report.Count(len(files), "trace"), len(files)-there-accepted-lost, there, accepted, lost)
 	}
 	if r.junit != "" {
 		if err := writeFile(r.junit, finding.JUnit("replay", cases)); err != nil {
@@ -149,10 +141,6 @@ func (r *replayCommand) run(ctx context.Context, files []string) error {
 		return exitFailed
 	}
 	return nil
-}
-
-func (r *replayCommand) say(format string, args ...any) {
-	fmt.Fprintln(r.env.Stdout, report.Text(fmt.Sprintf(format, args...)))
 }
 
 // follow replays one trace and prints its verdict, with each step if it is alone.
@@ -170,38 +158,38 @@ func (r *replayCommand) follow(ctx context.Context, file string, alone bool) (fi
 				_ = wait.For(ctx, headedPause) // The replay notices an interruption itself.
 			}
 			if alone && try == 0 {
-				r.say("%d. %s", i+1, words[i])
+				r.env.say("%d. %s", i+1, words[i])
 			}
 		})
 		if err != nil {
 			return c, err
 		}
 	}
-	c.Name = strings.TrimSpace(trace.Fault.ID + " " + report.Line(trace.Fault.Message, 120))
+	c.Name = cmp.Or(strings.TrimSpace(trace.Fault.ID+" "+report.Line(trace.Fault.Message, 120)), file)
 	switch {
 	case result.Hit && r.baseline.Accepts(trace.Fault.ID):
 		c.Skipped = "accepted in the baseline"
-		r.say("Accepted: %s", c.Name)
+		r.env.say("Accepted: %s", c.Name)
 	case result.Hit:
 		c.Failure, c.Detail = result.Evidence.Message, strings.Join(append(words, result.Evidence.Lines()...), "\n")
-		r.say("Still there: %s %s", trace.Fault.ID, result.Evidence.Message)
+		r.env.say("Still there: %s %s", trace.Fault.ID, result.Evidence.Message)
 		for _, line := range result.Evidence.Lines() {
-			r.say("  %s", line)
+			r.env.say("  %s", line)
 		}
 	case result.Diverged != nil:
 		c.Error = result.Diverged.String()
-		r.say("Not followed: %s\n  %s", c.Name, c.Error)
+		r.env.say("Not followed: %s\n  %s", c.Name, c.Error)
 		if trace.NeedsData {
-			r.say("  The trace may depend on data that was in the app when it was recorded.")
+			r.env.say("  The trace may depend on data that was in the app when it was recorded.")
 		}
 	default:
-		r.say("Gone: %s", c.Name)
+		r.env.say("Gone: %s", c.Name)
 		if trace.Lacks != nil {
-			r.say("  That may be for lack of data that the trace does not make: %s.", strings.Join(trace.Lacks, ", "))
+			r.env.say("  That may be for lack of data that the trace does not make: %s.", strings.Join(trace.Lacks, ", "))
 		}
 	}
 	for _, other := range result.Others {
-		r.say("  Also seen: %s (%s)", other.Message, other.Oracle)
+		r.env.say("  Also seen: %s (%s)", other.Message, other.Oracle)
 	}
 	return c, nil
 }

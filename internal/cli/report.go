@@ -43,7 +43,7 @@ served live instead, as with --watch.`,
 	ids := cmd.Flags().StringSlice("state", nil, "show the state whose id starts with `ID`; given twice, what separates the two")
 	watch := cmd.Flags().Bool("watch", false, "serve the report on this machine, and keep it up to date")
 	out := cmd.Flags().String("out", "", "write the report, the summary and the traces to `DIR`")
-	cmd.Flags().StringVar(&f.opts.Baseline, "baseline", "", "do not fail on the findings accepted in `FILE`")
+	f.baselineFlag()
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if len(*ids) > 2 {
 			return usageError(cmd, errors.New("--state takes one or two states"))
@@ -133,6 +133,7 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 		return err
 	}
 	trouble := s.Err()
+	s.FailOn = r.policy.FailOn
 	if missing {
 		if err := errors.Join(r.findings.Write(ctx, dir, r.policy, trouble), playwright.Save(dir, r.findings.Findings()), s.Write(dir)); err != nil {
 			return err

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -14,6 +15,11 @@ import (
 	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/secret"
 )
+
+// say prints one result. What came from an app or a file stays text.
+func (e *Env) say(format string, args ...any) {
+	fmt.Fprintln(e.Stdout, report.Text(fmt.Sprintf(format, args...)))
+}
 
 // printResults writes to stdout, wrapped if that is a terminal.
 func (e *Env) printResults(text string) {
@@ -52,7 +58,7 @@ func (f *optionFlags) replayFlags(target string, o *rummage.Options) string {
 		fmt.Fprintf(&suffix, " --%s %s", flag, finding.ShellWord(vault.Redact(value)))
 	}
 	// A replay sends credentials to no target that it read from a trace.
-	if f.cmd.Flags().NArg() > len(f.command) && (o.Login.Configured() || o.Start+o.Reset != "" || f.file != nil) {
+	if f.cmd.Flags().Changed("target") || f.cmd.Flags().NArg() > len(f.command) && (o.Login.Configured() || o.Start+o.Reset != "" || f.file != nil) {
 		add("target", target)
 	}
 	f.cmd.Flags().Visit(func(flag *pflag.Flag) {
@@ -80,4 +86,24 @@ func (f *optionFlags) replayFlags(target string, o *rummage.Options) string {
 		suffix.WriteString(" -- " + app.CommandOf(target))
 	}
 	return suffix.String()
+}
+
+// perform does a run with its progress on display, and prints its results with what epilogue, if any, adds to them.
+func (f *optionFlags) perform(run func(context.Context, rummage.Options) (*rummage.Result, error), opts rummage.Options, epilogue func(*rummage.Result) string) error {
+	e := f.env
+	display := e.display()
+	opts.Progress = display.Show
+	opts.ReplayFlags = func(target string) string { return f.replayFlags(target, &opts) }
+	result, err := run(f.cmd.Context(), opts)
+	display.Clear()
+	if err = f.locate(err); result == nil {
+		return err
+	}
+	if result.Actions > 0 || len(result.Findings) > 0 {
+		e.printResults(report.Closing(&result.Summary, result.Dir))
+		if epilogue != nil {
+			e.printResults(epilogue(result))
+		}
+	}
+	return e.verdict(&result.Summary, err)
 }

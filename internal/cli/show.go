@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"fmt"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -55,7 +54,7 @@ func (e *Env) watchRun(ctx context.Context, r *storedRun) error {
 		return err
 	}
 	defer server.Close()
-	fmt.Fprintf(e.Stdout, "Watch the run at %s until you press Ctrl-C.\n", server.URL)
+	e.say("Watch the run at %s until you press Ctrl-C.", server.URL)
 	<-ctx.Done()
 	return nil
 }

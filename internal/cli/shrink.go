@@ -30,7 +30,7 @@ Exit codes: 0 the trace shows its fault, shortened or not; 2 it does not, or cou
 	limit := rummage.DefaultTime
 	f := env.traceFlags(cmd, &target)
 	cmd.Flags().Var(&timeFlag{&limit}, "time", "try no further candidate after `TIME`")
-	cmd.Flags().StringVar(&out, "to", "", "write the result to `FILE` and leave TRACE as it is")
+	cmd.Flags().StringVar(&out, "out", "", "write the result to `FILE` and leave TRACE as it is")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		trace, err := rummage.ReadTrace(args[0])
 		if err != nil {
@@ -64,11 +64,11 @@ func (e *Env) shrink(ctx context.Context, replayer *rummage.Replayer, trace *rum
 		return fmt.Errorf("cannot write the trace: %w", err)
 	}
 	for i, words := range shorter.Words() {
-		fmt.Fprintf(e.Stdout, "%d. %s\n", i+1, report.Text(words))
+		e.say("%d. %s", i+1, words)
 	}
-	fmt.Fprintf(e.Stdout, "%s, from %d, in %s\n", report.Count(shorter.Len(), "step"), trace.Len(), report.Text(out))
+	e.say("%s, from %d, in %s", report.Count(shorter.Len(), "step"), trace.Len(), out)
 	if !finished && err == nil {
-		fmt.Fprintln(e.Stdout, "The time was up. Run it again to go on.")
+		e.say("The time was up. Run it again to go on.")
 	}
 	return err
 }

@@ -42,7 +42,7 @@ reason if it is left alone. A screenshot shows the same numbers. No control is u
 		if err := writeFile(path, view.Picture); err != nil {
 			return hint.Add(fmt.Errorf("cannot save the picture: %w", err), "Choose another --out.")
 		}
-		fmt.Fprintf(env.Stdout, "The picture is in %s\n", path)
+		env.say("The picture is in %s", path)
 		return nil
 	}
 	f.takeCommand()

@@ -1,16 +1,19 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
-
+	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/finding"
+	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/outdir"
+	"github.com/rummage-test/rummage/internal/report"
 	"github.com/rummage-test/rummage/internal/stored"
 )
 
@@ -24,23 +27,10 @@ type storedRun struct {
 	policy   finding.Policy
 }
 
-// storedFlags gives a command the flags that name a stored run.
-func (e *Env) storedFlags(cmd *cobra.Command) *optionFlags {
-	f := e.configFlag(cmd)
-	cmd.Flag("config").Usage = "take the identity and the baseline from `FILE`"
-	f.storeFlags()
-	cmd.Flag("store").Usage = "read the run from `URL`: postgres://... or an SQLite file"
-	return f
-}
-
-// openStored reads the run that a folder in args or the flags name. The caller closes it.
-func (f *optionFlags) openStored(ctx context.Context, args []string) (_ *storedRun, err error) {
-	if f.configPath != "" {
-		if err := f.readConfig(); err != nil {
-			return nil, err
-		}
-	}
-	r, location, name := &storedRun{dir: strings.Join(args, ""), policy: f.opts.Policy}, f.opts.Store, f.opts.Run
+// findStored opens the run that a folder in args or the options name, and reads nothing of it yet. The caller closes it.
+func (f *optionFlags) findStored(ctx context.Context, args []string) (r *storedRun, err error) {
+	r = &storedRun{dir: strings.Join(args, "")}
+	location, name := f.opts.Store, f.opts.Run
 	if location == "" || r.dir != "" && !f.cmd.Flags().Changed("store") {
 		dir, err := outdir.Find(r.dir)
 		if err != nil {
@@ -48,26 +38,62 @@ func (f *optionFlags) openStored(ctx context.Context, args []string) (_ *storedR
 		}
 		r.dir, location, name = dir.Path, dir.Store(), ""
 	}
-	baseline, err := r.policy.Load()
+	r.Run, err = stored.Open(ctx, location, name)
+	return r, err
+}
+
+// openStored is findStored with the run's findings and its model.
+func (f *optionFlags) openStored(ctx context.Context, args []string) (*storedRun, error) {
+	if f.configPath != "" {
+		if err := f.readConfig(); err != nil {
+			return nil, err
+		}
+	}
+	baseline, err := f.opts.Load()
 	if err != nil {
 		return nil, err
 	}
-	if r.Run, err = stored.Open(ctx, location, name); err != nil {
+	r, err := f.findStored(ctx, args)
+	if err != nil {
 		return nil, err
 	}
-	if f.configPath != "" {
+	if r.policy = f.opts.Policy; f.configPath != "" {
 		f.warnOfNewSelectors(r.Identity.Selectors())
 		r.Identity = f.opts.Identity
+	} else if r.dir != "" {
+		baseline = cmp.Or(baseline, r.recallPolicy())
 	}
-	r.findings = finding.NewCollector(r.Store, finding.Options{Baseline: baseline})
-	if r.run, err = explore.Open(ctx, r.Store, r.Identity); err == nil {
-		err = r.findings.Load(ctx)
-	}
-	if err != nil {
+	if err := r.read(ctx, baseline); err != nil {
 		r.close()
 		return nil, err
 	}
 	return r, nil
+}
+
+// recallPolicy takes over which findings failed the run, and returns those that it accepted.
+func (r *storedRun) recallPolicy() *finding.Baseline {
+	own, _ := report.Read(r.dir) // A run that was killed has no summary, and then all its findings fail.
+	accepted := new(finding.Baseline)
+	for _, f := range own.Findings {
+		if f.Accepted {
+			accepted.Accept(finding.Acceptance{ID: f.ID})
+		}
+	}
+	r.policy.FailOn = own.FailOn
+	return accepted
+}
+
+// read reads the findings, and folds the model.
+func (r *storedRun) read(ctx context.Context, baseline *finding.Baseline) (err error) {
+	if r.run, err = explore.Open(ctx, r.Store, r.Identity); err != nil {
+		return err
+	}
+	return r.readFindings(ctx, baseline)
+}
+
+func (r *storedRun) readFindings(ctx context.Context, baseline *finding.Baseline) error {
+	r.findings = finding.NewCollector(r.Store, finding.Options{Baseline: baseline})
+	return r.findings.Load(ctx)
 }
 
 func (r *storedRun) close() { _ = r.Store.Close() } // Nothing was written to it.
@@ -78,4 +104,13 @@ func (f *optionFlags) warnOfNewSelectors(matched []string) {
 			f.env.notice(fmt.Sprintf("The run's identity had no selector %s. A selector is matched on the live page, so it takes a new run to apply it.", selector))
 		}
 	}
+}
+
+// webTarget returns the address of the run's first instance, for what can only drive a browser.
+func (r *storedRun) webTarget() (string, error) {
+	if app.IsDesktop(r.Target) {
+		return "", hint.Add(errors.New("a desktop app cannot be driven by a browser"), "Keep its traces as tests, and run them with `rummage replay`.")
+	}
+	target, _, _ := strings.Cut(r.Target, " ")
+	return target, nil
 }

@@ -21,8 +21,8 @@ import (
 // Name is the file that commands read when no other is named.
 const Name = "rummage.yaml"
 
-// A config with a thousand rules has about 100 KB.
-const maxBytes = 256 << 10
+// MaxBytes is the size that a file may have. A config with a thousand rules has about 100 KB.
+const MaxBytes = 256 << 10
 
 // A File is what is known about a loaded file beyond its settings.
 type File struct {
@@ -47,7 +47,7 @@ func (e *Invalid) Unwrap() error { return e.Err }
 // Load sets the fields of the struct that into points to for which the file has
 // a key, and leaves the others alone.
 func Load(path string, lookupEnv func(string) (string, bool), into any) (*File, error) {
-	text, err := textfile.Read(path, maxBytes)
+	text, err := textfile.Read(path, MaxBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, hint.Add(fmt.Errorf("there is no config file %s", path), "`rummage init URL` writes one.")
 	} else if err != nil {

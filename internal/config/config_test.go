@@ -104,7 +104,7 @@ func TestMistakesNameTheLineAndTheFix(t *testing.T) {
 		"rules: &r {<<: *r}":                       {":1:", "no anchor"},
 		"name: " + strings.Repeat("[", 100_000):    {":1:", "nested more than 200 deep"},
 		"logs:\n" + strings.Repeat("- ", 50_000):   {":2:", "nested more than 200 deep"},
-		"name: " + strings.Repeat("a", maxBytes+1): {"limit of 256 KB"},
+		"name: " + strings.Repeat("a", MaxBytes+1): {"limit of 256 KB"},
 	} {
 		_, err := load(t, text, new(sample))
 		for _, part := range want {

@@ -46,7 +46,8 @@ func Findings(target string, findings []finding.Finding, policy finding.Policy, 
 		list[i] = Finding{
 			ID: f.ID, Oracle: f.Oracle, Message: f.Message, URL: absolute(target, f.Location), Count: f.Count, Details: f.Details,
 			Status: string(f.Status), Steps: f.Trace.Len(), Trace: f.TracePath(),
-			Fails: policy.Fails(f), Excuse: policy.Excuse(f), NeedsData: f.Trace.NeedsData, Reliability: f.Reliability(), Description: f.Describe(dir),
+			Fails: policy.Fails(f), Excuse: policy.Excuse(f), Accepted: f.Accepted,
+			NeedsData: f.Trace.NeedsData, Reliability: f.Reliability(), Description: f.Describe(dir),
 		}
 	}
 	return list

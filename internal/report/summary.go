@@ -36,7 +36,7 @@ type Summary struct {
 	States      int     `json:"states"`
 	Transitions int     `json:"transitions"`
 	Unvisited   int     `json:"unvisited"`
-	// StopReason is time, actions, complete, interrupted or target-lost.
+	// StopReason is time, actions, complete, interrupted, target-lost or finding.
 	StopReason string    `json:"stop_reason"`
 	Findings   []Finding `json:"findings"`
 	// TotalActions includes those of earlier and other processes.
@@ -48,6 +48,8 @@ type Summary struct {
 	Coverage []coverage.Figure `json:"coverage,omitempty"`
 	// Problems say why the run did not test what it should have, each with its remedy.
 	Problems []string `json:"problems,omitempty"`
+	// FailOn says which findings fail the run, if not all do.
+	FailOn string `json:"fail_on,omitempty"`
 	// ReplayFlags is what a replay needs on its command line, with a space in front.
 	ReplayFlags string `json:"replay_flags,omitempty"`
 	// Walk is set for a run against a chart.
@@ -70,6 +72,8 @@ type Finding struct {
 	Fails bool `json:"fails"`
 	// Excuse says why it does not.
 	Excuse string `json:"excuse,omitempty"`
+	// Accepted is set if the baseline lists it.
+	Accepted bool `json:"accepted,omitempty"`
 	// NeedsData is set if the trace may depend on data that the app had before.
 	NeedsData bool `json:"may_need_data,omitempty"`
 	// Details are further facts, such as a type, a severity, and the expected and actual values.
