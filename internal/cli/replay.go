@@ -109,7 +109,9 @@ func (r *replayCommand) run(ctx context.Context, files []string) error {
 	var cases []finding.Case
 	var there, accepted, lost int
 	for _, file := range files {
+		began := time.Now()
 		c, err := r.follow(ctx, file, len(files) == 1)
+		c.Took = time.Since(began)
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
