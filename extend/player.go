@@ -42,5 +42,5 @@ type Message struct {
 }
 
 // ErrBadMessage means that the bindings asked for something that the protocol
-// cannot send. It ends the walk, and is no finding.
+// cannot send, or that a player cannot hold what came. It ends the walk, and is no finding.
 var ErrBadMessage = errors.New("cannot send this")

@@ -50,7 +50,7 @@ func (g *Graph) addJumps(taken map[string]int) {
 	for _, n := range g.Nodes {
 		for _, twin := range shared[n.Shared] {
 			if len(g.Moves) > maxElements {
-				g.report(Unsupported, n.Line, "too many vertices share the name %s", n.Shared)
+				g.report(Unsupported, n.Line, "so many vertices share the name %s that the jumps between them pass the limit of %d", n.Shared, maxElements)
 				return
 			}
 			if twin != n {

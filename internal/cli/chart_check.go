@@ -98,7 +98,7 @@ func (c *chartCheck) run(ctx context.Context, loaded *chart.Chart) error {
 		if err != nil {
 			return fmt.Errorf("%s: %w", c.File, err)
 		}
-		problems = append(problems, bindings.Unbound(g)...)
+		problems = append(problems, bindings.Check(g)...)
 	}
 	if err := c.draw(ctx, loaded, problems); err != nil {
 		return err

@@ -24,7 +24,11 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, err
 	}
 	if int64(len(text)) > limit {
-		return nil, fmt.Errorf("%s is larger than the limit of %d KB", path, limit>>10)
+		size := fmt.Sprint(limit>>10, " KB")
+		if limit >= 1<<20 {
+			size = fmt.Sprint(limit>>20, " MB")
+		}
+		return nil, fmt.Errorf("%s is larger than the limit of %s", path, size)
 	}
 	return text, nil
 }

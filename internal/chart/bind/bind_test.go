@@ -50,7 +50,7 @@ func TestASkeletonLoadsAndBindsNothing(t *testing.T) {
 			t.Fatalf("%v\n%s", err, text)
 		}
 		var messages []string
-		for _, p := range b.Unbound(g) {
+		for _, p := range b.Check(g) {
 			messages = append(messages, p.Message)
 		}
 		return strings.Join(messages, "\n")

@@ -154,11 +154,14 @@ type Expectation struct {
 }
 
 // Items returns how many variants a move has by its triggers' keywords.
-func (b *Bindings) Items(m *chart.Move) int {
+func (b *Bindings) Items(m *chart.Move) int { return min(b.variants(m), maxItems) }
+
+// variants counts no further than one past the limit.
+func (b *Bindings) variants(m *chart.Move) int {
 	n := 1
 	for _, label := range m.Triggers {
 		if t := b.Triggers[label]; t != nil && t.Each != "" {
-			n = min(n*len(b.Keywords[t.Each]), maxItems)
+			n = min(n*len(b.Keywords[t.Each]), maxItems+1)
 		}
 	}
 	return n
@@ -175,10 +178,10 @@ func (b *Bindings) State(n *chart.Node) *Binding {
 	return b.States[n.Name]
 }
 
-// Unbound returns a problem for each trigger and guard that has no binding, and
-// for each state or action that is bound but not in the chart, since a misspelt
-// one would check nothing.
-func (b *Bindings) Unbound(g *chart.Graph) []chart.Problem {
+// Check returns a problem for each trigger and guard that has no binding, for each
+// state or action that is bound but not in the chart, since a misspelt one would
+// check nothing, and for each move with too many variants.
+func (b *Bindings) Check(g *chart.Graph) []chart.Problem {
 	var problems []chart.Problem
 	labels := labelsOf(g)
 	missing := func(kind string, used []label, bound map[string]*Binding) {
@@ -209,5 +212,10 @@ func (b *Bindings) Unbound(g *chart.Graph) []chart.Problem {
 	}
 	stray(b.States, states)
 	stray(b.Actions, actions)
+	for _, m := range g.Moves {
+		if b.variants(m) > maxItems {
+			problems = append(problems, chart.Problem{Kind: chart.Unsupported, Line: m.Edges[0].Line, Message: fmt.Sprintf("the keywords of %s combine in more than %d ways", m.ID, maxItems)})
+		}
+	}
 	return problems
 }

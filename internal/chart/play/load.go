@@ -40,7 +40,7 @@ func (s *Stage) Bound(path string) error {
 	if s.Bindings.Path == "" {
 		return hint.Add(fmt.Errorf("%s has no bindings", path), "Name them with --bindings, or start %s with `rummage chart check %s --skeleton`.", bind.Beside(path), path)
 	}
-	problems := s.Bindings.Unbound(s.Graph)
+	problems := s.Bindings.Check(s.Graph)
 	if len(problems) == 0 {
 		return nil
 	}

@@ -44,7 +44,7 @@ func parseJSON(text []byte) (*chart.Chart, error) {
 		return readMDJ(root)
 	case root.get("models") != nil, root.get("vertices") != nil:
 		return readGraphWalker(root)
-	case root.get("transitions") != nil && len(text) <= maxYAMLBytes:
+	case root.get("transitions") != nil:
 		return readYAML(text)
 	}
 	return nil, errors.New(`line 1: this JSON is neither a StarUML project (with "_type") nor a GraphWalker file (with "models")`)

@@ -49,8 +49,6 @@ func Parse(text []byte) (*chart.Chart, error) {
 		return parseXML(text)
 	case start[0] == '{', start[0] == '/': // JSON's reader says best what is wrong with a comment.
 		return parseJSON(text)
-	case len(text) > maxYAMLBytes:
-		return nil, fmt.Errorf("larger than the limit of %d MB for a YAML chart", maxYAMLBytes>>20)
 	}
 	return readYAML(text)
 }

@@ -107,6 +107,7 @@ func TestBadFilesAreRefusedWithThePlace(t *testing.T) {
 		{strings.Repeat("a:\n", 3e4), "keys in one place"},
 		{laughs, "aliases add more than"},
 		{strings.Repeat("# padding\n", 5e5), "limit of 4 MB"},
+		{`{"transitions": []}` + strings.Repeat(" ", 5e6), "limit of 4 MB"},
 		{"<XMI>\n<a>\n</XMI>", "line 3: not well-formed"},
 		{"<html/>", "neither XMI nor GraphML"},
 		{"<XPD:PROJECT/>", "StarUML 1"},

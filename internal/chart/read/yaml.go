@@ -3,6 +3,7 @@ package read
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -24,6 +25,9 @@ type short struct {
 }
 
 func readYAML(text []byte) (*chart.Chart, error) {
+	if len(text) > maxYAMLBytes {
+		return nil, fmt.Errorf("larger than the limit of %d MB for a YAML chart", maxYAMLBytes>>20)
+	}
 	root, err := yamltree.Parse(text)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package walk
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"regexp"
 	"slices"
@@ -73,7 +72,7 @@ func compilePrograms(g *chart.Graph, override string) (programs, error) {
 		}
 		p.measure(g)
 		if err := p.parse(g); err != nil {
-			return nil, fmt.Errorf("the generator %q of %s: %w", p.source, m.Name, err)
+			return nil, fmt.Errorf("the generator %.200q of %s: %w", p.source, m.Name, err)
 		}
 		all = append(all, p)
 	}
@@ -123,7 +122,7 @@ type specParser struct {
 
 func (p *program) parse(g *chart.Graph) error {
 	if len(p.source) > maxGeneratorText {
-		return errors.New("it is too long")
+		return fmt.Errorf("it is longer than the limit of %d bytes", maxGeneratorText)
 	}
 	s := &specParser{program: p, graph: g, tokens: generatorToken.FindAllString(p.source, -1)}
 	for len(s.tokens) > 0 && s.err == nil {

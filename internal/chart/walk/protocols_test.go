@@ -159,3 +159,26 @@ func TestAHostAndAListOfSubprotocolsAreSent(t *testing.T) {
 		clean(t, run(t, options{}, chartOptions{File: file, Target: target, Until: []string{"final"}}), "final")
 	}
 }
+
+func TestWhatIsPastALimitIsRefusedAndIsNoFinding(t *testing.T) {
+	t.Parallel()
+	huge := bytes.Repeat([]byte("x"), 8<<20+1)
+	target, _ := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/huge" {
+			_, _ = w.Write(huge)
+		} else if conn, err := websocket.Accept(w, r, nil); err == nil {
+			_ = conn.Write(r.Context(), websocket.MessageText, huge)
+		}
+	})
+	for scheme, event := range map[string]string{"http": "{request: GET /huge}", "ws": "{await: x}", "tcp": `[{send: GET /huge HTTP/1.0}, {send: "", await: never}]`} {
+		c := chartOptions{File: files(t, "initial: A\ntransitions: [A: x]", "triggers: {x: "+event+"}"), Target: strings.Replace(target, "http", scheme, 1)}
+		if r, err := try(t, options{}, c); err == nil || !strings.Contains(err.Error(), "limit of 8 MB") || len(r.Findings) > 0 {
+			t.Errorf("%s: got %v", scheme, err)
+		}
+	}
+	values := "[" + strings.Repeat("1, ", 100) + "1]"
+	c := chartOptions{File: files(t, "initial: A\ntransitions:\n- A: x, y", "keywords: {a: "+values+", b: "+values+"}\ntriggers: {x: {each: a}, y: {each: b}}"), Target: target}
+	if _, err := try(t, options{}, c); err == nil || !strings.Contains(err.Error(), "more than 10000 ways") {
+		t.Errorf("keywords of 101 × 101 values gave %v", err)
+	}
+}

@@ -87,7 +87,9 @@ func (p *httpPlayer) Send(ctx context.Context, m extend.Message) (*extend.Messag
 	for name, values := range response.Header {
 		reply.Headers[strings.ToLower(name)] = strings.Join(values, ", ")
 	}
-	reply.Body, err = io.ReadAll(io.LimitReader(response.Body, maxMessage))
+	if reply.Body, err = io.ReadAll(io.LimitReader(response.Body, maxMessage+1)); len(reply.Body) > maxMessage {
+		return nil, tooLarge{}
+	}
 	return reply, err
 }
 

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/tls"
+	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -69,8 +70,11 @@ func (p *tcpPlayer) Send(ctx context.Context, m extend.Message) (*extend.Message
 }
 
 func (p *tcpPlayer) Receive(context.Context) (extend.Message, error) {
-	if !p.lines.Scan() {
-		return extend.Message{}, cmp.Or(p.lines.Err(), io.EOF)
+	switch {
+	case p.lines.Scan():
+		return extend.Message{Body: bytes.Clone(p.lines.Bytes())}, nil
+	case errors.Is(p.lines.Err(), bufio.ErrTooLong):
+		return extend.Message{}, tooLarge{}
 	}
-	return extend.Message{Body: bytes.Clone(p.lines.Bytes())}, nil
+	return extend.Message{}, cmp.Or(p.lines.Err(), io.EOF)
 }

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -48,6 +49,9 @@ func (p socketPlayer) Send(ctx context.Context, m extend.Message) (*extend.Messa
 
 func (p socketPlayer) Receive(ctx context.Context) (extend.Message, error) {
 	kind, body, err := p.conn.Read(ctx)
+	if errors.Is(err, websocket.ErrMessageTooBig) {
+		err = tooLarge{}
+	}
 	return extend.Message{Body: body, Binary: kind == websocket.MessageBinary}, err
 }
 

@@ -3,6 +3,7 @@ package wire
 
 import (
 	"crypto/tls"
+	"fmt"
 	"net/http"
 
 	"github.com/rummage-test/rummage/extend"
@@ -11,6 +12,14 @@ import (
 
 // A message is held whole in memory, by each of perhaps thousands of players.
 const maxMessage = 8 << 20
+
+// tooLarge ends a walk, since a finding would blame the server for a limit of Rummage's.
+type tooLarge struct{}
+
+func (tooLarge) Error() string {
+	return fmt.Sprintf("the server sent a message that is larger than the limit of %d MB", maxMessage>>20)
+}
+func (tooLarge) Is(target error) bool { return target == extend.ErrBadMessage }
 
 type dialer struct{ insecure bool }
 
