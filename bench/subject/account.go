@@ -5,10 +5,10 @@ import (
 	"path/filepath"
 )
 
-// User and Password log in to the PHP apps.
+// User and Password log in to the PHP apps, whose set-up scripts give them these.
 const (
 	User     = "admin"
-	Password = password
+	Password = "bench-password"
 )
 
 // ReadFile returns a file of the running app's, or nothing if there is none.

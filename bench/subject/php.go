@@ -16,9 +16,6 @@ import (
 	"github.com/rummage-test/rummage/bench/supply"
 )
 
-// The set-up scripts give all apps this password.
-const password = "bench-password"
-
 var (
 	//go:embed count.php
 	countScript []byte
@@ -43,7 +40,7 @@ func startDokuWikiAdmin(ctx context.Context, c *Copy, packages string) error {
 	if err := startDokuWiki(ctx, c, packages); err != nil {
 		return err
 	}
-	return c.logIn(ctx, c.URL, url.Values{"do": {"login"}, "u": {"admin"}, "p": {password}, "r": {"1"}}, "DW")
+	return c.logIn(ctx, c.URL, url.Values{"do": {"login"}, "u": {User}, "p": {Password}, "r": {"1"}}, "DW")
 }
 
 func fetchPHPLiteAdmin() (string, error) { return supply.Debian("phpliteadmin", "libjs-codemirror") }
@@ -52,7 +49,7 @@ func startPHPLiteAdmin(ctx context.Context, c *Copy, packages string) error {
 	if err := c.startPHP(ctx, phpLiteAdminSetup, packages, "phpliteadmin.php"); err != nil {
 		return err
 	}
-	return c.logIn(ctx, c.URL, url.Values{"login": {"true"}, "password": {password}, "remember": {"yes"}}, "pla")
+	return c.logIn(ctx, c.URL, url.Values{"login": {"true"}, "password": {Password}, "remember": {"yes"}}, "pla")
 }
 
 func fetchShaarli() (string, error) {
@@ -66,7 +63,7 @@ func startShaarli(ctx context.Context, c *Copy, packages string) error {
 	if err := c.startPHP(ctx, shaarliSetup, packages, ""); err != nil {
 		return err
 	}
-	return c.logIn(ctx, c.URL+"login", url.Values{"login": {User}, "password": {password}, "longlastingsession": {"on"}}, "shaarli_")
+	return c.logIn(ctx, c.URL+"login", url.Values{"login": {User}, "password": {Password}, "longlastingsession": {"on"}}, "shaarli_")
 }
 
 // startPHP runs a set-up script, and serves the folder "app" that it makes.

@@ -73,6 +73,9 @@ const (
 // Kinds lists every kind of vertex.
 var Kinds = []Kind{State, Final, Initial, Choice, Junction, Fork, Join, ShallowHistory, DeepHistory, EntryPoint, ExitPoint, Terminate}
 
+// Stable reports whether a player can rest in a vertex of this kind, as in no pseudostate.
+func (k Kind) Stable() bool { return k == State || k == Final }
+
 func (k Kind) history() bool { return k == ShallowHistory || k == DeepHistory }
 
 // A Vertex is a state, a final state or a pseudostate.

@@ -19,7 +19,7 @@ type Config struct {
 // transitions that leave it may have triggers and guards.
 func (c Config) Passing() *Node {
 	for _, n := range c.Active {
-		if n.Kind != State && n.Kind != Final && !n.ends() && (n.Kind != Initial || !n.top()) {
+		if !n.Kind.Stable() && !n.ends() && (n.Kind != Initial || !n.top()) {
 			return n
 		}
 	}

@@ -100,7 +100,7 @@ func (f *firing) restore(n *Node, deep bool) {
 
 func (f *firing) activate(n *Node) {
 	f.Active = append(f.Active, n)
-	if n.Kind == State || n.Kind == Final {
+	if n.Kind.Stable() {
 		f.memory = slices.DeleteFunc(f.memory, func(m *Node) bool { return m.area == n.area })
 		f.log = append(f.log, Happening{Entered: n})
 	}

@@ -50,7 +50,7 @@ func set(v reflect.Value, text string) (expected string) {
 	)
 	switch {
 	case v.Type() == reflect.TypeFor[time.Duration]():
-		value, err = time.ParseDuration(strings.ReplaceAll(word, " ", ""))
+		value, err = yamltree.Duration(text)
 		expected = "a time with a unit, such as 500ms, 90s or 5m"
 	case v.CanInt():
 		value, err = strconv.ParseInt(word, 10, v.Type().Bits())

@@ -6,6 +6,7 @@ package yamltree
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // A Kind is the shape of a node.
@@ -87,4 +88,9 @@ func Bool(text string) (value, ok bool) {
 		return false, true
 	}
 	return false, false
+}
+
+// Duration reads a time with its unit, however it is spaced and in any letter case.
+func Duration(text string) (time.Duration, error) {
+	return time.ParseDuration(strings.ToLower(strings.Join(strings.Fields(text), "")))
 }

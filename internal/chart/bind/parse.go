@@ -134,7 +134,7 @@ func (p *parser) keep(err error) {
 func (p *parser) duration(d *time.Duration) func(*node) {
 	return func(n *node) {
 		var err error
-		if *d, err = time.ParseDuration(strings.ReplaceAll(p.Text(n), " ", "")); err != nil || *d < 0 {
+		if *d, err = yamltree.Duration(p.Text(n)); err != nil || *d < 0 {
 			p.Failf(n, "%s must be a time such as 500ms or 5s, not %q", n.Key, n.Text)
 		}
 	}

@@ -82,7 +82,7 @@ func Generate(graph *chart.Graph, options Options) (*Suite, error) {
 func (g *generator) noteMissed(graph *chart.Graph) {
 	if g.Cover == States {
 		for _, n := range graph.Nodes {
-			if (n.Kind == chart.State || n.Kind == chart.Final) && n.Name != "" && !g.visited[n.Vertex] {
+			if n.Kind.Stable() && n.Name != "" && !g.visited[n.Vertex] {
 				g.suite.Missed = append(g.suite.Missed, n.ID)
 			}
 		}
@@ -233,7 +233,7 @@ func (g *generator) freshArc(last hop) *chart.Arc {
 func (g *generator) states() {
 	for to := len(g.places) - 1; to > 0 && g.steps <= maxSteps; to-- {
 		if slices.ContainsFunc(g.places[to].Active, func(n *chart.Node) bool {
-			return (n.Kind == chart.State || n.Kind == chart.Final) && !g.visited[n.Vertex]
+			return n.Kind.Stable() && !g.visited[n.Vertex]
 		}) {
 			g.add(g.route(to), nil)
 		}

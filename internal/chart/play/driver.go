@@ -39,13 +39,18 @@ type Step struct {
 	Refused bool `json:"refused,omitempty"`
 }
 
-// Action returns a step as an action with words for people.
-func (s *Stage) Action(step Step) ui.Action {
+// Encode returns plain data as JSON in which a transition's arrow stays readable.
+func Encode(data any) []byte {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(step) // plain data
-	payload := bytes.TrimSpace(encoded.Bytes())
+	_ = encoder.Encode(data) // plain data
+	return bytes.TrimSpace(encoded.Bytes())
+}
+
+// Action returns a step as an action with words for people.
+func (s *Stage) Action(step Step) ui.Action {
+	payload := Encode(step)
 	m := s.Graph.Move(step.Transition)
 	if m == nil {
 		return ui.Action{Verb: Leave, Text: "try every way out", Payload: payload}

@@ -85,7 +85,7 @@ func (t *tally) count(m *chart.Move, item int, result play.Result, at chart.Conf
 	}
 	if len(result.Made) > 0 {
 		for _, n := range at.Active {
-			if n.Kind == chart.State || n.Kind == chart.Final {
+			if n.Kind.Stable() {
 				t.states[n.Vertex] = t.states[n.Vertex] || faulty
 			}
 		}

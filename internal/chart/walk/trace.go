@@ -59,13 +59,8 @@ func (s *steps) get(stage *play.Stage, m *chart.Move, item int, result play.Resu
 }
 
 func newStep(stage *play.Stage, made play.Step) *step {
-	s := &step{Step: made, action: stage.Action(made)}
-	var line bytes.Buffer
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(s.action) // plain data
-	s.line = bytes.TrimSpace(line.Bytes())
-	return s
+	action := stage.Action(made)
+	return &step{made, action, play.Encode(action)}
 }
 
 // first returns the step as the first of a life, which says whose life it is.

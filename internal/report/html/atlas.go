@@ -51,9 +51,9 @@ type place struct {
 	// Parent is the state before it on the shortest way, or -1, and Via the step from there.
 	Parent int    `json:"parent"`
 	Via    string `json:"via,omitzero"`
-	// Faults are indexes of findings, and Forks counts the actions with several outcomes.
-	Faults []int `json:"faults"`
-	Forks  int   `json:"forks"`
+	// Findings are indexes of findings, and Forks counts the actions with several outcomes.
+	Findings []int `json:"findings"`
+	Forks    int   `json:"forks"`
 }
 
 type edgeKind = int32
@@ -95,7 +95,7 @@ type surveyor struct {
 func (c *content) survey(src Source) *surveyor {
 	s := &surveyor{content: c, Source: src, states: src.Run.Model().States(), index: map[string]int{}, faulty: map[[2]int]bool{}}
 	s.placeStates()
-	s.markFaults()
+	s.markFindings()
 	return s
 }
 
@@ -159,19 +159,19 @@ func (s *surveyor) nameStates(ctx context.Context) error {
 	return err
 }
 
-func (s *surveyor) markFaults() {
-	for i, f := range s.Findings {
-		s.illustrate(&s.Faults[i], &f)
+func (s *surveyor) markFindings() {
+	for i, f := range s.Source.Findings {
+		s.illustrate(&s.content.Findings[i], &f)
 		for _, id := range f.Sightings {
 			past, _ := s.Run.Model().Past(model.StepID(id))
 			at, known := s.index[cmp.Or(past.To, past.From)]
 			// One arrow is enough for a fault that shows on every way into its state.
-			if !known || slices.Contains(s.Map.States[at].Faults, i) {
+			if !known || slices.Contains(s.Map.States[at].Findings, i) {
 				continue
 			}
-			s.Map.States[at].Faults = append(s.Map.States[at].Faults, i)
-			if s.Faults[i].State < 0 {
-				s.Faults[i].State = at
+			s.Map.States[at].Findings = append(s.Map.States[at].Findings, i)
+			if s.content.Findings[i].State < 0 {
+				s.content.Findings[i].State = at
 			}
 			if past.From != "" {
 				s.faulty[[2]int{s.index[past.From], at}] = true
@@ -182,7 +182,7 @@ func (s *surveyor) markFaults() {
 
 // illustrate gives a film that no replay has taken the pictures of the states in
 // which the run took those steps.
-func (s *surveyor) illustrate(d *fault, f *finding.Finding) {
+func (s *surveyor) illustrate(d *shownFinding, f *finding.Finding) {
 	if len(f.Sightings) == 0 || slices.ContainsFunc(d.Film, func(one frame) bool { return one.Picture != "" }) {
 		return
 	}

@@ -33,13 +33,13 @@ type Source struct {
 
 // content is what the page's script gets at once. page/types.d.ts describes it to the script.
 type content struct {
-	Summary report.Summary `json:"summary"`
-	Stopped string         `json:"stopped"`
-	Live    bool           `json:"live"`
-	Faults  []fault        `json:"faults"`
-	Map     atlas          `json:"map"`
-	Course  course         `json:"course"`
-	Gaps    []gap          `json:"gaps"`
+	Summary  report.Summary `json:"summary"`
+	Stopped  string         `json:"stopped"`
+	Live     bool           `json:"live"`
+	Findings []shownFinding `json:"findings"`
+	Map      atlas          `json:"map"`
+	Course   course         `json:"course"`
+	Gaps     []gap          `json:"gaps"`
 	// Drawing is a chart in SVG. It is shown as an image, in which nothing runs.
 	Drawing []byte `json:"drawing,omitzero"`
 
@@ -53,7 +53,7 @@ func gather(ctx context.Context, src Source, live bool) (*content, error) {
 	c := &content{Summary: *src.Summary, Stopped: src.Summary.Stopped(), Live: live}
 	c.Summary.Findings = nil
 	for i := range src.Findings {
-		c.Faults = append(c.Faults, c.describe(&src.Findings[i], &src.Summary.Findings[i], src))
+		c.Findings = append(c.Findings, c.describe(&src.Findings[i], &src.Summary.Findings[i], src))
 	}
 	c.Gaps = blockedGaps(src.Summary.Blocked)
 	group, ctx := errgroup.WithContext(ctx)

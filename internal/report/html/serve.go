@@ -1,7 +1,6 @@
 package html
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"net"
@@ -86,15 +85,11 @@ func (s *Server) latest(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := gather(ctx, src, true)
+	page, pictures, err := build(ctx, src, true)
 	if err != nil {
 		return nil, err
 	}
-	var page bytes.Buffer
-	if err := c.write(&page); err != nil {
-		return nil, err
-	}
-	s.page, s.album = page.Bytes(), c.album
+	s.page, s.album = page, pictures
 	s.stale = began.Add(max(freshFor, restFactor*time.Since(began)))
 	return s.page, nil
 }

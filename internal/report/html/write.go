@@ -1,16 +1,13 @@
 package html
 
 import (
-	"bufio"
 	"context"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -19,6 +16,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/jsbundle"
 	"github.com/rummage-test/rummage/internal/report"
+	"github.com/rummage-test/rummage/internal/textfile"
 )
 
 var (
@@ -38,54 +36,38 @@ var inPage = json.JoinOptions(jsontext.EscapeForHTML(true), jsontext.AllowInvali
 
 // Write saves the report in the run's folder. A reader never sees half of it.
 func Write(ctx context.Context, src Source) error {
-	path := filepath.Join(src.Dir, report.PageFile)
-	c, err := gather(ctx, src, false)
+	page, _, err := build(ctx, src, false)
 	if err == nil {
-		err = c.save(path + ".new")
-	}
-	if err == nil {
-		err = os.Rename(path+".new", path)
+		err = textfile.Write(filepath.Join(src.Dir, report.PageFile), page)
 	}
 	if err != nil {
-		_ = os.Remove(path + ".new") // There may be none.
 		return fmt.Errorf("cannot write the report: %w", err)
 	}
 	return nil
 }
 
-func (c *content) save(path string) error {
-	out, err := os.Create(path)
+// build returns the page and the list of its pictures. The app's text is in it only
+// as JSON, and the script makes text nodes of that.
+func build(ctx context.Context, src Source, live bool) ([]byte, album, error) {
+	c, err := gather(ctx, src, live)
 	if err != nil {
-		return err
+		return nil, album{}, err
 	}
-	return errors.Join(c.write(out), out.Close())
-}
-
-// write writes the page. The app's text is in it only as
-// JSON, and the script makes text nodes of that.
-func (c *content) write(out io.Writer) error {
 	data, err := json.Marshal(c, inPage)
-	if err != nil {
-		return err
-	}
-	page := bufio.NewWriter(out)
 	script := jsbundle.Join(modules, order)
-	_, _ = page.WriteString(head("Rummage report", baseStyle+reportStyle, script)) // The writer keeps its error for Flush.
-	_, _ = page.WriteString("<noscript>This report needs JavaScript. summary.json and the findings folder beside it hold the same results as text.</noscript>\n")
-	_, _ = page.WriteString(`<script type="module">` + script + "</script>\n")
-	writeText(page, "content", data)
-	writeText(page, "details", c.details)
-	for i, picture := range c.album.embedded {
-		writeText(page, "picture-"+c.album.names[i], base64.StdEncoding.AppendEncode(nil, picture))
+	parts := [][]byte{[]byte(head("Rummage report", baseStyle+reportStyle, script) +
+		"<noscript>This report needs JavaScript. summary.json and the findings folder beside it hold the same results as text.</noscript>\n" +
+		`<script type="module">` + script + "</script>\n")}
+	// None of these texts has a "<" in it.
+	add := func(id string, text []byte) {
+		parts = append(parts, []byte(`<script type="text/plain" id="`+id+`">`), text, []byte("</script>\n"))
 	}
-	return page.Flush()
-}
-
-// writeText writes an element that only holds text with no "<" in it.
-func writeText(page *bufio.Writer, id string, text []byte) {
-	_, _ = page.WriteString(`<script type="text/plain" id="` + id + `">`) // The writer keeps its error for Flush.
-	_, _ = page.Write(text)
-	_, _ = page.WriteString("</script>\n")
+	add("content", data)
+	add("details", c.details)
+	for i, picture := range c.album.embedded {
+		add("picture-"+c.album.names[i], base64.StdEncoding.AppendEncode(nil, picture))
+	}
+	return slices.Concat(parts...), c.album, err
 }
 
 // head returns a page up to its body. Its policy lets only the given style and

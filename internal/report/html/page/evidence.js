@@ -1,16 +1,16 @@
-/** @import { Fault, Happening } from "./types" */
+/** @import { Finding, Happening } from "./types" */
 import { block, count, h, section, table } from "./dom.js";
 
 /**
  * Returns the sections that show what went wrong.
- * @param {Fault} fault
+ * @param {Finding} finding
  */
-export function evidence(fault) {
-  const details = Object.entries(fault.details ?? {});
+export function evidence(finding) {
+  const details = Object.entries(finding.details ?? {});
   return [
-    ...happened(fault.event, fault.message),
+    ...happened(finding.event, finding.message),
     details.length > 0 && section("Details", table(["Name", "Value"], details.map(([name, value]) => [name, h("code", "lines", value)]))),
-    ...fault.symptoms.map((symptom) => section(`Also: ${symptom.oracle}`, h("p", "", symptom.message), happened(symptom.event, symptom.message))),
+    ...finding.symptoms.map((symptom) => section(`Also: ${symptom.oracle}`, h("p", "", symptom.message), happened(symptom.event, symptom.message))),
   ];
 }
 

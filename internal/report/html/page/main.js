@@ -24,8 +24,8 @@ let ended = false;
 
 function showOverview() {
   const { summary: s } = run;
-  const failing = run.faults.filter((fault) => fault.fails).length;
-  const [tone, verdict] = failing > 0 ? ["reproduced", count(failing, "finding")] : s.problems ? ["flaky", "Not fully tested"] : ["passed", run.faults.length > 0 ? "Passed" : "No findings"];
+  const failing = run.findings.filter((finding) => finding.fails).length;
+  const [tone, verdict] = failing > 0 ? ["reproduced", count(failing, "finding")] : s.problems ? ["flaky", "Not fully tested"] : ["passed", run.findings.length > 0 ? "Passed" : "No findings"];
   const stat = (/** @type {string} */ value, /** @type {string} */ name) => h("li", "", h("b", "", value), ` ${name}`);
   const about = [
     s.walk?.chart, s.seconds > 0 && duration(s.seconds), s.workers > 0 && count(s.workers, s.walk ? "player" : "worker"),

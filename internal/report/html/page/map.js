@@ -125,7 +125,7 @@ function stateRow(i) {
   return h("li", "", h("a", { class: "state", href: `#map/${place.id}` },
     h("span", "miniature", place.picture && miniature(place.picture)),
     h("span", "name", h("span", "what", place.title),
-      place.faults.length > 0 && h("span", "pill reproduced", count(place.faults.length, "finding")),
+      place.findings.length > 0 && h("span", "pill reproduced", count(place.findings.length, "finding")),
       place.forks > 0 && h("span", "pill flaky", "varies")),
     h("span", "where", place.via ?? (place.start ? "The app starts here" : place.location))));
 }

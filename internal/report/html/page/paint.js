@@ -143,7 +143,7 @@ export class Painter {
   card(place, i) {
     const { pen, ink, view: { zoom } } = this;
     const [width, height] = run.map.card;
-    const mark = i === this.chosen || i === this.hovered ? ink.accent : place.faults.length > 0 ? ink.bad : place.forks > 0 ? ink.amber : "";
+    const mark = i === this.chosen || i === this.hovered ? ink.accent : place.findings.length > 0 ? ink.bad : place.forks > 0 ? ink.amber : "";
     pen.globalAlpha = this.matches && !this.matches.has(i) ? 0.2 : 1;
     if (zoom < PICTURES_FROM) {
       pen.fillStyle = mark || (place.start ? ink.good : this.matches?.has(i) ? ink.accent : ink.line);
@@ -158,7 +158,7 @@ export class Painter {
       }
       const font = `500 ${Math.min(24, Math.max(14, 10 / zoom))}px`;
       if (zoom >= NAMES_FROM) this.words(place.label ?? place.title, place.x + 8, place.y + height - CAPTION / 2, width - 16, font, ink.text);
-      if (place.faults.length > 0) this.badge(String(place.faults.length), place.x + width - 4, place.y + 4, ink.bad);
+      if (place.findings.length > 0) this.badge(String(place.findings.length), place.x + width - 4, place.y + 4, ink.bad);
       if (place.start) this.badge("▶", place.x + 4, place.y + 4, ink.good);
     }
     pen.globalAlpha = 1;

@@ -17,8 +17,8 @@ export function statePane(i) {
     h("h2", { tabindex: "-1" }, place.title),
     h("p", "facts", h("code", "", place.location), place.layer && h("span", "pill", place.layer), h("span", "", count(place.visits, "visit")), h("span", "id", place.id)),
     place.picture && h("figure", "stage", picture(place.picture, `Screenshot of ${place.title}`)),
-    place.faults.length > 0 && section("Findings", h("ul", "plain", place.faults.map((at) =>
-      h("li", "", h("a", { class: "bad", href: `#findings/${run.faults[at].id}` }, run.faults[at].message))))),
+    place.findings.length > 0 && section("Findings", h("ul", "plain", place.findings.map((at) =>
+      h("li", "", h("a", { class: "bad", href: `#findings/${run.findings[at].id}` }, run.findings[at].message))))),
     section("Shortest way", wayTo(i)),
     section("What separates it from its neighbours", neighbours(i, detail)),
     tried.length > 0 && section(`Actions tried (${figure(tried.length)})`, h("ul", "plain", tried.map((deed) => deedRow(deed, i)))),

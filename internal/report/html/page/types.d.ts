@@ -4,7 +4,7 @@ export interface Content {
   summary: Summary;
   stopped: string;
   live: boolean;
-  faults: Fault[];
+  findings: Finding[];
   map: Atlas;
   course: Course;
   gaps: Gap[];
@@ -42,7 +42,7 @@ export interface Traversals {
   latency_ms?: { p50: number; p90: number; p99: number; max: number };
 }
 
-export interface Fault {
+export interface Finding {
   id: string;
   oracle: string;
   message: string;
@@ -101,7 +101,7 @@ export interface Place {
   start?: boolean;
   parent: number;
   via?: string;
-  faults: number[];
+  findings: number[];
   forks: number;
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
-// A fault is a finding with all that the page shows of it.
-type fault struct {
+// A shownFinding is a finding with all that the page shows of it.
+type shownFinding struct {
 	report.Finding
 	Reliability string            `json:"reliability"`
 	Why         string            `json:"why"`
@@ -37,8 +37,8 @@ type frame struct {
 // A longer trace was not shrunk, and only its end is worth looking at.
 const maxFrames = 50
 
-func (c *content) describe(f *finding.Finding, summary *report.Finding, src Source) fault {
-	d := fault{
+func (c *content) describe(f *finding.Finding, summary *report.Finding, src Source) shownFinding {
+	d := shownFinding{
 		Finding: *summary, Reliability: f.Reliability(), Event: f.Event, Symptoms: f.Symptoms,
 		Replay: f.Command("replay", src.Dir) + src.Summary.ReplayFlags, Test: string(playwright.Test(f)), State: -1,
 	}
@@ -59,7 +59,7 @@ func (c *content) describe(f *finding.Finding, summary *report.Finding, src Sour
 }
 
 // ticket returns a finding in Markdown, for a bug tracker.
-func ticket(f *finding.Finding, d *fault) string {
+func ticket(f *finding.Finding, d *shownFinding) string {
 	var b strings.Builder
 	code := report.MarkdownCode
 	fmt.Fprintf(&b, "## %s\n\n- Where: %s\n- Check: %s\n- Reliability: %s; seen %s\n- Finding: %s\n\n### Steps\n\n",
