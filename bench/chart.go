@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -51,30 +50,15 @@ func chartSuite(ctx context.Context, b *bench) error {
 	return b.experiment(ctx)
 }
 
-// chart runs a chart command, and returns its peak memory in MB. Findings are no error.
-func (b *bench) chart(ctx context.Context, args ...string) (float64, error) {
-	var output strings.Builder
-	cmd := exec.CommandContext(ctx, b.rummage.Binary, append([]string{"chart"}, args...)...)
-	cmd.Stdout, cmd.Stderr = &output, &output
-	if err := cmd.Start(); err != nil {
-		return 0, err
-	}
-	var meter memoryMeter
-	meter.watch(cmd.Process.Pid)
-	if err := cmd.Wait(); err != nil && cmd.ProcessState.ExitCode() != 1 {
-		return meter.stop(), fmt.Errorf("chart %s: %w\n%s", args[0], err, &output)
-	}
-	return meter.stop(), nil
-}
-
 func (b *bench) walk(ctx context.Context, name, scheme string, server http.Handler, args ...string) (s report.Summary, peakMB float64, err error) {
 	served, out := httptest.NewServer(server), filepath.Join(b.out, name)
 	defer served.Close()
-	if peakMB, err = b.chart(ctx, append(args, "--target", strings.Replace(served.URL, "http", scheme, 1), "--out", out)...); err != nil {
+	l, err := b.launch(ctx, "", append([]string{"chart", "walk", "--target", strings.Replace(served.URL, "http", scheme, 1), "--out", out}, args...)...)
+	if err != nil {
 		return s, 0, err
 	}
 	s, err = report.Read(out)
-	return s, peakMB, errors.Join(err, os.RemoveAll(filepath.Join(out, "traces")))
+	return s, l.peakMB, errors.Join(err, os.RemoveAll(filepath.Join(out, "traces")))
 }
 
 func echoFrames(w http.ResponseWriter, r *http.Request) {
@@ -88,7 +72,7 @@ func echoFrames(w http.ResponseWriter, r *http.Request) {
 }
 
 func (b *bench) hold(ctx context.Context, t table, scheme, chart string, server http.Handler) error {
-	s, peak, err := b.walk(ctx, "hold-"+scheme, scheme, server, "walk", chart, "--players", "1000", "--until", "time", "--time", b.time.String())
+	s, peak, err := b.walk(ctx, "hold-"+scheme, scheme, server, chart, "--players", "1000", "--until", "time", "--time", b.time.String())
 	if err == nil {
 		t.row(fmt.Sprintf("1,000 players for %.0f s, %s", s.Seconds, scheme), fmt.Sprintf("%.0f MB", peak), "under 300 MB",
 			fmt.Sprintf("%d held, %d steps, %d findings", s.Walk.Stops["time"], s.Actions, len(s.Findings)))
@@ -164,23 +148,22 @@ func (b *bench) generating(ctx context.Context, t table) error {
 		if err := os.WriteFile(file, syntax.write(2000, 10_000), 0o644); err != nil {
 			return err
 		}
-		start := time.Now()
-		said, err := exec.CommandContext(ctx, b.rummage.Binary, "chart", "generate", file, "--out", file+".suite").CombinedOutput()
+		l, err := b.launch(ctx, "", "chart", "generate", file, "--out", file+".suite")
 		if err != nil {
-			return fmt.Errorf("%w: %s", err, said)
+			return err
 		}
-		t.row("a suite for 10,000 transitions, "+syntax.name, format("%.2f s", time.Since(start).Seconds()), "under 1 s",
-			strings.TrimSpace(strings.Replace(string(said), " to "+file+".suite", "", 1)))
+		t.row("a suite for 10,000 transitions, "+syntax.name, format("%.2f s", l.took.Seconds()), "under 1 s",
+			strings.TrimSpace(strings.Replace(l.output, " to "+file+".suite", "", 1)))
 	}
 	return nil
 }
 
 func (b *bench) experiment(ctx context.Context) error {
 	cases := filepath.Join(b.out, "game.suite.json")
-	if _, err := b.chart(ctx, "generate", gameChart, "--cover", "paths", "--out", cases); err != nil {
+	if _, err := b.launch(ctx, "", "chart", "generate", gameChart, "--cover", "paths", "--out", cases); err != nil {
 		return err
 	}
-	offline, _, err := b.walk(ctx, "offline", "http", game.Handler(true), "walk", gameChart, "--suite", cases, "--time", iterationTime)
+	offline, _, err := b.walk(ctx, "offline", "http", game.Handler(true), gameChart, "--suite", cases, "--time", iterationTime)
 	if err != nil {
 		return err
 	}
@@ -190,7 +173,7 @@ func (b *bench) experiment(ctx context.Context) error {
 	defectRow(t, fmt.Sprintf("offline, %d of %d cases infeasible", len(infeasible), len(offline.Walk.Cases)), offline)
 	for seed := 1; seed <= iterations; seed++ {
 		online, _, err := b.walk(ctx, fmt.Sprint("online-", seed), "http", game.Handler(true),
-			"walk", gameChart, "--players", "100", "--until", "time", "--time", iterationTime, "--seed", fmt.Sprint(seed))
+			gameChart, "--players", "100", "--until", "time", "--time", iterationTime, "--seed", fmt.Sprint(seed))
 		if err != nil {
 			return err
 		}

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -15,7 +14,6 @@ import (
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/driver/memory"
 	"github.com/rummage-test/rummage/internal/explore"
-	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/pace"
 	"github.com/rummage-test/rummage/internal/store"
 	"github.com/rummage-test/rummage/internal/store/storetest"
@@ -97,18 +95,6 @@ func (b *bench) runSimulatedProcesses(ctx context.Context, location, strategyNam
 		total = fleetTally{total.actions + one.actions, total.firstVisits + one.firstVisits, total.cpuSeconds + one.cpuSeconds}
 	}
 	return total, err
-}
-
-func withRun(ctx context.Context, location string, use func(*store.Store, *explore.Run) error) error {
-	st, err := store.Open(ctx, location, "")
-	if err != nil {
-		return err
-	}
-	run, err := explore.Open(ctx, st, identity.Settings{})
-	if err == nil {
-		err = use(st, run)
-	}
-	return errors.Join(err, st.Close())
 }
 
 // joinSimulatedFleet explores with the strategy named after "--", and prints its

@@ -1,18 +1,11 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"encoding/binary"
 	"errors"
-	"fmt"
-	"image"
-	"image/jpeg"
-	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"strconv"
@@ -20,13 +13,8 @@ import (
 	"time"
 
 	"github.com/rummage-test/rummage/internal/driver/chromium"
-	"github.com/rummage-test/rummage/internal/driver/memory"
 	"github.com/rummage-test/rummage/internal/explore"
-	"github.com/rummage-test/rummage/internal/identity"
-	"github.com/rummage-test/rummage/internal/outdir"
 	"github.com/rummage-test/rummage/internal/report"
-	"github.com/rummage-test/rummage/internal/store"
-	"github.com/rummage-test/rummage/internal/stored"
 	"github.com/rummage-test/rummage/internal/strategy"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -59,7 +47,7 @@ func reportSuite(ctx context.Context, b *bench) error {
 			driver, err := browser.NewDriver(ctx, chromium.Tab{Target: fresh.URL})
 			return timedShots{driver, &cost}, err
 		}}
-		progress, err := record(ctx, filepath.Join(b.out, app.Name), strategy.Default, config, b.time)
+		progress, err := record(ctx, filepath.Join(b.out, app.Name), strategy.Default, config, b.time, false)
 		if fresh.Close(); err != nil {
 			return err
 		}
@@ -91,56 +79,24 @@ func (d timedShots) Screenshot(ctx context.Context, outline *ui.Target) (ui.Pict
 
 func addTime(sum *atomic.Int64, began time.Time) { sum.Add(int64(time.Since(began))) }
 
-// record explores into a new run's folder.
-func record(ctx context.Context, dir, strategyName string, config explore.Config, limit time.Duration) (_ explore.Progress, err error) {
-	folder, err := outdir.Create(dir)
-	if err != nil {
-		return explore.Progress{}, err
-	}
-	st, err := store.Open(ctx, folder.Store(), "")
-	if err != nil {
-		return explore.Progress{}, err
-	}
-	defer func() { err = errors.Join(err, st.Close()) }()
-	run, err := explore.Open(ctx, st, identity.Settings{})
-	if err = errors.Join(err, stored.Join(ctx, st, filepath.Base(dir), identity.Settings{})); err != nil {
-		return explore.Progress{}, err
-	}
-	if config.NewStrategy, err = strategy.New(strategyName, strategy.Settings{}); err != nil {
-		return explore.Progress{}, err
-	}
-	ctx, cancel := context.WithTimeout(ctx, limit)
-	defer cancel()
-	_, err = run.Explore(ctx, config)
-	return run.Progress(), err
-}
-
 // largeReport times `rummage report` on a log of a million steps, and then the page in a stock browser.
 func (b *bench) largeReport(ctx context.Context) error {
-	// As in a real app, a screen has a few dozen controls and a route a few dozen screens.
-	const screens, transitions, routes, steps = 5000, 150_000, 250, 1_000_000
-	app, picture, dir := memory.Generate(screens, transitions, 1), noise(), filepath.Join(b.out, "large")
-	for i := range app.Screens {
-		app.Screens[i].Location = "/" + memory.Word(i%routes)
-	}
-	progress, err := record(ctx, dir, "random", explore.Config{Workers: 2, Actions: steps, NewDriver: func(context.Context, int) (ui.Driver, error) {
-		return pictured{memory.New(app), picture}, nil
-	}}, time.Hour)
+	dir := filepath.Join(b.out, "large")
+	progress, err := recordGenerated(ctx, dir, generatedApp(5000), 1_000_000, false)
 	if err != nil {
 		return err
 	}
-	began := time.Now()
-	if output, err := exec.CommandContext(ctx, b.rummage.Binary, "report", dir).CombinedOutput(); err != nil {
-		return fmt.Errorf("rummage report: %w: %s", err, output)
+	build, err := b.launch(ctx, "", "report", dir)
+	if err != nil {
+		return err
 	}
-	build := time.Since(began)
 	page, err := os.Stat(filepath.Join(dir, report.PageFile))
 	if err != nil {
 		return err
 	}
 	usable, err := timeToMap(ctx, dir)
 	t := newTable("A large report; the goals are 15 s to build and 2 s until the map is drawn", "states", "transitions", "steps", "build s", "MB", "usable s")
-	t.row(progress.States, progress.Transitions, progress.Actions, decimal(build.Seconds()), decimal(float64(page.Size())/1e6), format("%.2f", usable))
+	t.row(progress.States, progress.Transitions, progress.Actions, decimal(build.took.Seconds()), decimal(float64(page.Size())/1e6), format("%.2f", usable))
 	t.print()
 	return err
 }
@@ -168,30 +124,4 @@ func timeToMap(ctx context.Context, dir string) (float64, error) {
 		}
 	}
 	return 0, errors.New("the report did not draw its map within a minute")
-}
-
-// pictured gives an app in memory screenshots.
-type pictured struct {
-	ui.Driver
-	picture []byte
-}
-
-// Screenshot returns the picture with an ending of its own, which a decoder ignores.
-func (d pictured) Screenshot(context.Context, *ui.Target) (ui.Picture, error) {
-	return func() ([]byte, error) {
-		return binary.LittleEndian.AppendUint64(bytes.Clone(d.picture), rand.Uint64()), nil
-	}, nil
-}
-
-// noise returns a JPEG of about 45 kB, as a page's screenshot is.
-func noise() []byte {
-	picture, rng := image.NewGray(image.Rect(0, 0, 1280, 720)), rand.New(rand.NewPCG(1, 1))
-	for i := range picture.Pix {
-		if picture.Pix[i] = 0xf0; i < len(picture.Pix)/12 {
-			picture.Pix[i] = uint8(rng.Uint32())
-		}
-	}
-	var out bytes.Buffer
-	_ = jpeg.Encode(&out, picture, nil) // A buffer takes all.
-	return out.Bytes()
 }
