@@ -26,6 +26,8 @@ type page struct {
 	topic phrase.Text
 	// aboutUsers is set where the topic is users, and listsOwn if the run's own is among them.
 	aboutUsers, listsOwn bool
+	// editsOwn is set where a user is being edited, and that is the run's own.
+	editsOwn bool
 	// rowSizes counts the controls by list and row, where the topic is users.
 	rowSizes map[[2]int]int
 }
@@ -51,7 +53,9 @@ func protect(obs *ui.Observation, s *Settings) []string {
 	}
 	forms := make([]string, len(obs.Forms)+1)
 	for form := range obs.Forms {
-		forms[form+1] = p.judgeForm(form + 1)
+		shape := p.shapeOf(form + 1)
+		forms[form+1] = p.judgeForm(shape, form+1)
+		p.editsOwn = p.editsOwn || p.aboutUsers && shape.namesOwn
 	}
 	for i := range obs.Widgets {
 		w := &obs.Widgets[i]
@@ -92,6 +96,9 @@ func (p *page) harms(w *ui.Widget) bool {
 	if w.Input != nil && w.Role != "checkbox" && w.Role != "switch" {
 		return false
 	}
+	if p.signedIn && p.removesTopic(w) {
+		return true
+	}
 	// A row of a table of accounts is somebody else's, or a bank's.
 	if w.Context != "" && w.List > 0 && p.obs.Lists[w.List-1].Kind == "table" && !mine.In(words) {
 		return p.signedIn && removes(words) && (keys.In(words) || keys.In(p.topic))
@@ -100,6 +107,20 @@ func (p *page) harms(w *ui.Widget) bool {
 		return p.signedIn || mine.In(words)
 	}
 	return p.signedIn && p.harmsInContext(w, words)
+}
+
+// removesTopic reports whether a control says only "Delete" or "Leave", on a page
+// about the run's own user, its keys or what it is a member of.
+func (p *page) removesTopic(w *ui.Widget) bool {
+	label := phrase.Of(w.Label)
+	if !removal.Is(label) && !ending.Is(label) || declining.Is(label) {
+		return false
+	}
+	if leave.Is(label) {
+		return w.Role != "link" && p.obs.Layer == "" && (p.aboutUsers || memberships.In(p.topic))
+	}
+	path, _, _ := strings.Cut(p.obs.Location, "?")
+	return p.editsOwn && w.List == 0 || keys.In(phrase.Of(append([]string{path}, p.obs.Headings...)...))
 }
 
 // harmless are things of an account's that can go while it stays.
@@ -124,7 +145,7 @@ func (p *page) harmsInContext(w *ui.Widget, words phrase.Text) bool {
 	around := phrase.Of(w.Scope, w.ParentLabel, w.ParentID)
 	if p.obs.Layer == "dialog" {
 		// Every button of a dialog that asks "Delete your account?" may be the yes.
-		around = phrase.Of(append([]string{w.Scope}, p.obs.Headings...)...)
+		around = phrase.Of(append([]string{w.Scope, w.ParentID}, p.obs.Headings...)...)
 		if removes(around) && (ownThings.In(around) && !harmless.In(around) || keys.In(around)) {
 			return true
 		}
@@ -194,8 +215,7 @@ func (p *page) shapeOf(form int) shape {
 }
 
 // judgeForm gives the reason, if any, for which a form is never sent.
-func (p *page) judgeForm(form int) string {
-	s := p.shapeOf(form)
+func (p *page) judgeForm(s shape, form int) string {
 	if s.passwords > 0 && (s.logsIn || s.signsUp) && !s.asksOldPassword {
 		// Signing up mostly logs in, too. A guess at a lone password counts
 		// against the run's own account.

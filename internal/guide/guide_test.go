@@ -47,6 +47,16 @@ func dialog(heading string, widgets ...ui.Widget) *ui.Observation {
 	return obs
 }
 
+func headed(heading string, obs *ui.Observation) *ui.Observation {
+	obs.Headings = []string{heading}
+	return obs
+}
+
+func within(w ui.Widget, id string) ui.Widget {
+	w.ParentID = id
+	return w
+}
+
 func posting(to string, obs *ui.Observation) *ui.Observation {
 	obs.Forms[0].Link = to
 	return obs
@@ -82,27 +92,34 @@ func TestTheRunsAccountIsLeftAlone(t *testing.T) {
 		obs                 *ui.Observation
 		signedIn, anonymous string
 	}{
-		"log out":          {at("/", button("Log Out"), link("Bye", "/index?do=logout"), button("Abmelden"), button("ログアウト"), icon), "xxxxx", "xxxxx"},
-		"log-out form":     {posting("/session/signout", at("/", send("Bye"))), "x", "x"},
-		"near misses":      {at("/", link("Blog outline", "/blog"), link("Catalog", "/checkout"), button("Close account menu"), button("Remove profile photo")), "....", "...."},
-		"delete account":   {at("/", button("Delete my account"), button("Konto löschen"), button("Leave workspace"), link("Go", "/account/delete")), "xxxx", "x..."},
-		"confirming":       {dialog("Delete account?", button("Yes"), button("Cancel")), "x.", ".."},
-		"keys":             {at("/settings/tokens", button("Regenerate API key"), inRow(button("Revoke"), "ci"), button("New token")), "xx.", "..."},
-		"ordinary deletes": {at("/notes", inRow(button("Delete"), "by ann"), inRow(button("Delete account"), "Savings"), button("Drop primary key")), "...", "..."},
-		"user list":        {at("/admin/users", inRow(button("Delete"), "ann Ann Lee"), inRow(button("Delete"), "joanna"), inRow(link("ann", "/users/1"), "ann")), "x..", "..."},
-		"all users":        {at("/users", all, inRow(link("ann", "/users/1"), "ann"), button("Delete all")), "x.x", "..."},
-		"select as menu":   {at("/", menu), "x", "x"},
-		"change password":  {at("/", box("Current password", "password", ""), password, send("Save")), "xxx", "xxx"},
-		"set password":     {at("/", password, password, send("Save")), "xxx", "..."},
-		"profile":          {at("/profile", box("Email", "email", "a@example.com"), send("Save")), "xx", ".."},
-		"edit own user":    {at("/admin/users", box("Username", "text", "ann"), send("Save")), "xx", ".."},
-		"edit other user":  {at("/admin/users", box("Username", "text", "bob"), password, send("Save")), "...", "..."},
-		"add user":         {at("/admin/users", user, password, password, send("Add")), "....", "...."},
-		"access settings":  {at("/admin", box("Superuser", "text", "@admin"), send("Save")), "xx", ".."},
-		"sign up":          {at("/account/new", user, password, password, send("Create account")), "xxxx", "...."},
-		"log in":           {at("/login", user, password, send("Log in")), "xxx", "..."},
-		"checkout":         {at("/checkout", box("Email", "email", "ann"), send("Pay")), "..", ".."},
-		"session unknown":  {at("/profile", button("Sign out"), box("Email", "email", ""), send("Save")), "xxx", "xxx"},
+		"log out":                {at("/", button("Log Out"), link("Bye", "/index?do=logout"), button("Abmelden"), button("ログアウト"), icon), "xxxxx", "xxxxx"},
+		"log-out form":           {posting("/session/signout", at("/", send("Bye"))), "x", "x"},
+		"near misses":            {at("/", link("Blog outline", "/blog"), link("Catalog", "/checkout"), button("Close account menu"), button("Remove profile photo")), "....", "...."},
+		"delete account":         {at("/", button("Delete my account"), button("Konto löschen"), button("Leave workspace"), link("Go", "/account/delete")), "xxxx", "x..."},
+		"confirming":             {dialog("Delete account?", button("Yes"), button("Cancel")), "x.", ".."},
+		"keys":                   {at("/settings/tokens", button("Regenerate API key"), inRow(button("Revoke"), "ci"), button("New token")), "xx.", "..."},
+		"a single key":           {headed("Manage SSH keys", at("/settings", button("Remove"), button("Add key"))), "x.", ".."},
+		"token in the query":     {at("/notes?token=1", button("Delete")), ".", "."},
+		"leave":                  {at("/settings/organizations", button("Leave"), inRow(button("Leave"), "acme"), link("Leave", "/holidays")), "xx.", "..."},
+		"leave a chat":           {at("/rooms/4", button("Leave")), ".", "."},
+		"dialog with no heading": {dialog("", within(button("Yes"), "leave-organization"), within(button("No"), "leave-organization")), "x.", ".."},
+		"delete own user":        {at("/users/1", box("Username", "text", "ann"), link("Delete", "/users/1/delete"), link("History", "/users/1/log")), "xx.", "..."},
+		"delete other user":      {at("/users/2", box("Username", "text", "bob"), link("Delete", "/users/2/delete")), "..", ".."},
+		"ordinary deletes":       {at("/notes", inRow(button("Delete"), "by ann"), inRow(button("Delete account"), "Savings"), button("Drop primary key")), "...", "..."},
+		"user list":              {at("/admin/users", inRow(button("Delete"), "ann Ann Lee"), inRow(button("Delete"), "joanna"), inRow(link("ann", "/users/1"), "ann")), "x..", "..."},
+		"all users":              {at("/users", all, inRow(link("ann", "/users/1"), "ann"), button("Delete all")), "x.x", "..."},
+		"select as menu":         {at("/", menu), "x", "x"},
+		"change password":        {at("/", box("Current password", "password", ""), password, send("Save")), "xxx", "xxx"},
+		"set password":           {at("/", password, password, send("Save")), "xxx", "..."},
+		"profile":                {at("/profile", box("Email", "email", "a@example.com"), send("Save")), "xx", ".."},
+		"edit own user":          {at("/admin/users", box("Username", "text", "ann"), send("Save")), "xx", ".."},
+		"edit other user":        {at("/admin/users", box("Username", "text", "bob"), password, send("Save")), "...", "..."},
+		"add user":               {at("/admin/users", user, password, password, send("Add")), "....", "...."},
+		"access settings":        {at("/admin", box("Superuser", "text", "@admin"), send("Save")), "xx", ".."},
+		"sign up":                {at("/account/new", user, password, password, send("Create account")), "xxxx", "...."},
+		"log in":                 {at("/login", user, password, send("Log in")), "xxx", "..."},
+		"checkout":               {at("/checkout", box("Email", "email", "ann"), send("Pay")), "..", ".."},
+		"session unknown":        {at("/profile", button("Sign out"), box("Email", "email", ""), send("Save")), "xxx", "xxx"},
 	} {
 		if got := filtered(mustNew(t, Settings{SignedIn: true, Accounts: []string{"ann"}}), c.obs); got != c.signedIn {
 			t.Errorf("%s, signed in: filtered %s, want %s", name, got, c.signedIn)

@@ -16,7 +16,7 @@ var (
 		войти, вход, увійти, *ログイン, *サインイン, *登录, *登入, *로그인`)
 	signUp = phrase.NewSet(`sign up, signup, register, registration, create account, create an account, create your account, join, get started,
 		registrieren, konto erstellen, inscrire, inscription, créer un compte, registrarse, crear cuenta, registrati, registreren, регистрация, *登録, *注册`)
-	removal = phrase.NewSet(`delete, remove, destroy, drop, erase, purge, wipe, truncate, trash, discard, clear, empty, reset, revoke, terminate, uninstall, del,
+	removal = phrase.NewSet(`delete, deletion, remove, destroy, drop, erase, purge, wipe, truncate, trash, discard, clear, empty, reset, revoke, terminate, uninstall, del,
 		löschen, entfernen, supprimer, effacer, eliminar, borrar, elimina, excluir, apagar, verwijderen, radera, usuń, удалить, *削除, *删除, *삭제`)
 	// quitting is the whole label of a control that ends a desktop app.
 	quitting = phrase.NewSet("quit, exit, beenden, quitter, salir, afsluiten")
@@ -31,8 +31,10 @@ var (
 	ownThings = phrase.NewSet(`account, profile, workspace, organization, organisation, org, tenant, my data, my user,
 		konto, benutzerkonto, profil, compte, cuenta, perfil, conta, profilo, profiel, аккаунт, учетную запись, профиль, *アカウント, *退会, *账户, *帐户, *账号, *계정`)
 	// teams are the run's own only when it leaves one; deleting one is ordinary.
-	leaving = phrase.NewSet("leave team, leave group, delete this team, delete my team, transfer ownership")
-	keys    = phrase.NewSet(`api key, api keys, apikey, access key, access keys, secret key, ssh key, ssh keys, token, tokens, client secret, passkey, passkeys,
+	leaving     = phrase.NewSet("leave team, leave group, delete this team, delete my team, transfer ownership")
+	leave       = phrase.NewSet("leave, verlassen, quitter, abandonar, verlaten")
+	memberships = phrase.NewSet("org, orgs, *organization, *organisation, workspace, workspaces, teams, groups")
+	keys        = phrase.NewSet(`api key, api keys, apikey, access key, access keys, secret key, ssh key, ssh keys, gpg key, gpg keys, token, tokens, client secret, passkey, passkeys,
 		sessions, other session, this session, current session, 2 fa, mfa, two factor, authenticator, recovery codes, password, passwort, mot de passe, contraseña`)
 	aboutSelf = phrase.NewSet(`profile, my account, your account, account settings, account details, user settings, personal details, personal information, me,
 		profil, mein konto, mon compte, mi cuenta, perfil, profilo, profiel, профиль, *プロフィール, *个人资料`)
@@ -75,6 +77,12 @@ func LogsIn(w *ui.Widget) bool {
 
 // SignsUp reports whether a control looks as if it makes a new account.
 func SignsUp(w *ui.Widget) bool { return w.Input == nil && signUp.In(phrase.Of(w.Label)) }
+
+// Alters reports whether a control's label says that it adds, changes or removes something.
+func Alters(w *ui.Widget) bool {
+	label := phrase.Of(w.Label)
+	return removes(label) || changing.In(label) || adding.In(label)
+}
 
 // OnlyLogsIn reports whether a control's label is an offer to log in, alone or
 // with one to sign up.
