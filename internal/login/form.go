@@ -46,7 +46,8 @@ func readForm(obs *ui.Observation, number int, underway bool) (form, int) {
 	const maxTexts = 3 // a name, and perhaps a server and a database
 	if f.button >= 0 {
 		button := &obs.Widgets[f.button]
-		if f.labelled = guide.LogsIn(button); !f.labelled && guide.SignsUp(button) {
+		// A password may also be asked for to delete the account, and must never be typed there.
+		if f.labelled = guide.LogsIn(button); !f.labelled && (guide.SignsUp(button) || guide.Alters(button)) {
 			return f, 0
 		}
 	}

@@ -188,6 +188,23 @@ func TestTargetIsTheLoginPage(t *testing.T) {
 	a.expect(t, 1, 0)
 }
 
+func TestAPasswordThatConfirmsIsNoLogin(t *testing.T) {
+	t.Parallel()
+	a := newApp(t, func(a *app) {
+		a.mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
+			if _, ok := a.user(w, r); !ok {
+				http.SetCookie(w, &http.Cookie{Name: "return_to", Value: "%2Fsettings%2F12", Path: "/", HttpOnly: true})
+				http.Redirect(w, r, "/login", http.StatusFound)
+				return
+			}
+			show(w, `You are at /settings/12 <form method=post action=/end>`+passwordField+`<button>Confirm deletion</button></form>`)
+		})
+		a.mux.HandleFunc("POST /end", func(http.ResponseWriter, *http.Request) { t.Error("the account was deleted") })
+	})
+	start(t, a.URL, ann).tab(0).restart().shows("You are at /settings/12", false)
+	a.expect(t, 1, 0)
+}
+
 func TestWrongPasswordStopsAfterTwoTries(t *testing.T) {
 	t.Parallel()
 	for name, change := range map[string]func(*app){
