@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const tokenNames = `token|secret|passw(?:or)?d|_pass|pwd|(?:api|access|secret|private)[_-]?key|signature|credential|sess(?:ion)?[_-]?id|jwt|authorization`
+const tokenNames = `token|secret|passw(?:or)?d|_pass|pwd|(?:api|access|secret|private)[_-]?key|signature|credential|sess(?:ion)?[_-]?id|jwt|authorization|[cx]srf|nonce|sectok|sesskey`
 
 var (
 	// Parameters whose name says that they are secret, and those that are when the value is long.
@@ -14,11 +14,15 @@ var (
 	quotedVariable = regexp.MustCompile(`(?i)((?:^|[\s"'])[\w.-]*(?:` + tokenNames + `)=(?:'\\''|\\?["']))[^"',:}\]\s\\](?:[^"'\\\n]|\\[^"'])*`)
 	// A command's option, with its value after a space.
 	namedOption   = regexp.MustCompile(`(?i)((?:^|[\s"'])--[\w-]*(?:` + tokenNames + `) +["']?)[^\s"'-][^\s"']*`)
-	longParameter = regexp.MustCompile(`(?i)([?&#;](?:code|key|sig|sid|auth|ticket|session|state|nonce|otp|csrf|sectok)=)[\w.~%+/=-]{16,}`)
+	longParameter = regexp.MustCompile(`(?i)([?&#;](?:code|key|sig|sid|auth|ticket|session|state|otp)=)[\w.~%+/=-]{16,}`)
 	namedMember   = regexp.MustCompile(`(?i)("[\w-]*(?:` + tokenNames + `)"\s*:\s*")(?:[^"\\]|\\.)+`)
-	userInfo      = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`)
-	webToken      = regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)
-	bearer        = regexp.MustCompile(`(Bearer )[\w.~+/=-]{12,}`)
+	// A field of a multipart body, a member of an object in a script, and a hidden field or meta tag of a page.
+	namedPart    = regexp.MustCompile(`(?i)(name="[\w.\[\]-]*(?:` + tokenNames + `)\]?"\r?\n\r?\n)[^\r\n]+`)
+	scriptMember = regexp.MustCompile(`(?i)((?:` + tokenNames + `)'?\s*[:=]\s*["'])[\w.~+/=:-]{16,}`)
+	namedElement = regexp.MustCompile(`(?i)(\bname=["']?[\w.\[\]-]*(?:` + tokenNames + `)\]?["'\s][^<>]*?\b(?:value|content)=["']?)[^\s"'<>]+`)
+	userInfo     = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`)
+	webToken     = regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)
+	bearer       = regexp.MustCompile(`(Bearer )[\w.~+/=-]{12,}`)
 )
 
 // Every label of every observation passes here, so a cheap test guards each pattern.
@@ -32,6 +36,9 @@ var tokenPatterns = []struct {
 	{hasTokenParameter, longParameter},
 	{containing("--"), namedOption},
 	{containing(`":`), namedMember},
+	{containing("form-data"), namedPart},
+	{isMarkup, scriptMember},
+	{isMarkup, namedElement},
 	{func(s string) bool { return strings.Contains(s, "@") && strings.Contains(s, "://") }, userInfo},
 	{containing("eyJ"), webToken},
 	{containing("Bearer "), bearer},
@@ -39,6 +46,10 @@ var tokenPatterns = []struct {
 
 func containing(part string) func(string) bool {
 	return func(s string) bool { return strings.Contains(s, part) }
+}
+
+func isMarkup(s string) bool {
+	return strings.Contains(s, "<input") || strings.Contains(s, "<meta") || strings.Contains(s, "<script")
 }
 
 // hasTokenParameter reports whether an equals sign follows the last three letters
@@ -87,6 +98,9 @@ func findTokens(text string) (found []span) {
 // not a setting like "dark" or "en-GB", which must stay readable where it is shown.
 func LooksRandom(value string) bool {
 	const shortestToken, longestWord = 12, 20
+	if IsLocation(value) {
+		return false
+	}
 	run, longest, digits := 0, 0, false
 	for _, r := range value {
 		digit := r >= '0' && r <= '9'
@@ -97,4 +111,14 @@ func LooksRandom(value string) bool {
 		longest = max(longest, run)
 	}
 	return longest >= longestWord || digits && len(value) >= shortestToken && longest >= shortestToken/2
+}
+
+// location matches a path or URL made of words and small numbers, which leaves no room for a token.
+var location = regexp.MustCompile(`^(?:https?://[\w.:-]+)?(?:/|(?:/[/?&=#._-]*(?:(?:[A-Z]?[a-z]{1,19}\d{0,4}|\d{1,9})(?:[/?&=#._-]+|$))+))$`)
+
+// IsLocation reports whether a value is the address of a page, as in a cookie that
+// says where to go after a login. Hiding that would hide where the run has been.
+func IsLocation(value string) bool {
+	plain, _ := unescape(value, nil)
+	return location.MatchString(plain)
 }

@@ -53,22 +53,27 @@ func TestRedact(t *testing.T) {
 	v.Hide("act")
 	v.Hide("")
 	for text, want := range map[string]string{
-		"cut at correct-Ho…":                                   "cut at [redacted]…",
-		"that is correct":                                      "that is correct",
-		"word=admin, /admin/users, sysadmin":                   "word=[redacted], /admin/users, sysadmin",
-		"/cb?access_token=abc&page=2":                          "/cb?access_token=[redacted]&page=2",
-		"/cb#id_token=abc":                                     "/cb#id_token=[redacted]",
-		"/a?code=DE&b=1&code=0123456789abcdefg":                "/a?code=DE&b=1&code=[redacted]",
-		"/a;jsessionid=9?action=edit":                          "/a;jsessionid=[redacted]",
-		`{"refreshToken": "a\"b", "name": "Ada"}`:              `{"refreshToken": "[redacted]", "name": "Ada"}`,
-		"/in?next=%2Freset%3Ftoken%3Dabc123&a=1":               "/in?next=%2Freset%3Ftoken%3D[redacted]&a=1",
-		`{"to":"/r?a=1\u0026token=abc123","b":1}`:              `{"to":"/r?a=1\u0026token=[redacted]","b":1}`,
-		`{"a":"no token=","b":1}`:                              `{"a":"no token=","b":1}`,
-		"app --db-password hunter2 --token --port 80":          "app --db-password [redacted] --token --port 80",
-		"PORT=3000 DB_PASSWORD=hunter2 npm start":              "PORT=3000 DB_PASSWORD=[redacted] npm start",
-		`--start 'DB_PASS=a1 SECRET_KEY="b 2" app --token=c3'`: `--start 'DB_PASS=[redacted] SECRET_KEY="[redacted]" app --token=[redacted]'`,
-		"postgres://ada:pw@db/x":                               "postgres://ada:[redacted]@db/x",
-		"sent eyJhbGciOiJub25lIn0.eyJzdWIiOjF9.c2ln.":          "sent [redacted].",
+		"cut at correct-Ho…":                                                      "cut at [redacted]…",
+		"that is correct":                                                         "that is correct",
+		"word=admin, /admin/users, sysadmin":                                      "word=[redacted], /admin/users, sysadmin",
+		"/cb?access_token=abc&page=2":                                             "/cb?access_token=[redacted]&page=2",
+		"/cb#id_token=abc":                                                        "/cb#id_token=[redacted]",
+		"/a?code=DE&b=1&code=0123456789abcdefg":                                   "/a?code=DE&b=1&code=[redacted]",
+		"/a;jsessionid=9?action=edit":                                             "/a;jsessionid=[redacted]",
+		`{"refreshToken": "a\"b", "name": "Ada"}`:                                 `{"refreshToken": "[redacted]", "name": "Ada"}`,
+		"/in?next=%2Freset%3Ftoken%3Dabc123&a=1":                                  "/in?next=%2Freset%3Ftoken%3D[redacted]&a=1",
+		`{"to":"/r?a=1\u0026token=abc123","b":1}`:                                 `{"to":"/r?a=1\u0026token=[redacted]","b":1}`,
+		`{"a":"no token=","b":1}`:                                                 `{"a":"no token=","b":1}`,
+		"app --db-password hunter2 --token --port 80":                             "app --db-password [redacted] --token --port 80",
+		"PORT=3000 DB_PASSWORD=hunter2 npm start":                                 "PORT=3000 DB_PASSWORD=[redacted] npm start",
+		`--start 'DB_PASS=a1 SECRET_KEY="b 2" app --token=c3'`:                    `--start 'DB_PASS=[redacted] SECRET_KEY="[redacted]" app --token=[redacted]'`,
+		"_csrf=a1&_wpnonce=b2&title=c":                                            "_csrf=[redacted]&_wpnonce=[redacted]&title=c",
+		"form-data; name=\"token\"\r\n\r\n7fe1\r\nform-data; name=\"a\"\r\n\r\nb": "form-data; name=\"token\"\r\n\r\n[redacted]\r\nform-data; name=\"a\"\r\n\r\nb",
+		`<input name="_csrf" type="hidden" value="a1"><input name=q value=b>`:     `<input name="_csrf" type="hidden" value="[redacted]"><input name=q value=b>`,
+		`<meta name="csrf-token" content="a1">`:                                   `<meta name="csrf-token" content="[redacted]">`,
+		`<script>x={csrfToken: 'k3j4h5g6f7d8k3j4h5',token: 'x'}`:                  `<script>x={csrfToken: '[redacted]',token: 'x'}`,
+		"postgres://ada:pw@db/x":                                                  "postgres://ada:[redacted]@db/x",
+		"sent eyJhbGciOiJub25lIn0.eyJzdWIiOjF9.c2ln.":                             "sent [redacted].",
 	} {
 		if got := v.Redact(text); got != want || v.Redact(got) != got {
 			t.Errorf("Redact(%q) = %q and then %q, want %q", text, got, v.Redact(got), want)
@@ -100,7 +105,10 @@ func TestOnlyRecentValuesAreForgotten(t *testing.T) {
 }
 
 func TestLooksRandom(t *testing.T) {
-	for value, want := range map[string]bool{"dark": false, "en-GB": false, "2030-01-02": false, "Europe/Amsterdam": false, "k3j4h5g6f7d8": true, "QWERTYUIOPASDFGHJKLZXC": true} {
+	for value, want := range map[string]bool{
+		"%2Fuser%2Fsettings": false, "http://localhost:3000/issues/12?page=2": false, "/k3j4H5g6/f7d8Qx+A": true, "/reset/k3j4h5g6f7d8": true,
+		"dark": false, "en-GB": false, "2030-01-02": false, "Europe/Amsterdam": false, "k3j4h5g6f7d8": true, "QWERTYUIOPASDFGHJKLZXC": true,
+	} {
 		if LooksRandom(value) != want {
 			t.Errorf("LooksRandom(%q) = %v", value, !want)
 		}

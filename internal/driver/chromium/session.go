@@ -71,7 +71,7 @@ func (s *Session) hide(vault *secret.Vault) {
 		}
 	}
 	for _, c := range s.Cookies {
-		if secret.LooksRandom(c.Value) || len(c.Value) >= shortestCredential && (c.HTTPOnly || c.Domain == "" || credentialName.MatchString(c.Name)) {
+		if secret.LooksRandom(c.Value) || len(c.Value) >= shortestCredential && !secret.IsLocation(c.Value) && (c.HTTPOnly || c.Domain == "" || credentialName.MatchString(c.Name)) {
 			vault.Hide(c.Value)
 		}
 	}
