@@ -121,12 +121,17 @@ func counted(before, after ui.Outcome) bool {
 const maxNewNumbers = 4
 
 // numbers returns those of a text that may be counts or sums. Times of day and timings change by themselves.
-func numbers(text string) []string {
-	all := strings.FieldsFunc(text, func(r rune) bool { return (r < '0' || r > '9') && r != '.' && r != ':' })
-	for i := range all {
-		all[i] = strings.Trim(all[i], ".:")
+func numbers(text string) (found []string) {
+	for {
+		start := strings.IndexAny(text, "0123456789")
+		if start < 0 {
+			return found
+		}
+		rest := strings.TrimLeft(text[start:], "0123456789.:")
+		number := strings.TrimRight(text[start:len(text)-len(rest)], ".:")
+		timing := strings.HasPrefix(strings.TrimPrefix(rest, " "), "ms") || strings.HasPrefix(number, "0.") && len(number) > len("0.99")
+		if text = rest; !timing && !strings.Contains(number, ":") {
+			found = append(found, number)
+		}
 	}
-	return slices.DeleteFunc(all, func(number string) bool {
-		return number == "" || strings.Contains(number, ":") || strings.HasPrefix(number, "0.") && len(number) > len("0.99")
-	})
 }

@@ -223,15 +223,21 @@ func (m *experience) send(obs *ui.Observation, o offer.Offer) (answered func(ui.
 }
 
 func (m *experience) stalled(obs *ui.Observation, o offer.Offer) bool {
+	if o.Verb != ui.Submit {
+		return false
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return o.Verb == ui.Submit && m.stalls[stallOf(obs, o)]
+	return m.stalls[stallOf(obs, o)]
 }
 
 // awaited reports whether an offer is faulty input that another worker has sent and
 // has no answer to yet. If it waits for that answer, a hang costs one worker and not all.
 func (m *experience) awaited(obs *ui.Observation, o offer.Offer) bool {
+	if o.Verb != ui.Submit || strings.HasPrefix(o.Variant, input.Valid) {
+		return false
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return o.Verb == ui.Submit && !strings.HasPrefix(o.Variant, input.Valid) && m.underway[stallOf(obs, o)] > 0
+	return m.underway[stallOf(obs, o)] > 0
 }

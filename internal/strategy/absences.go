@@ -24,9 +24,6 @@ func (a *absences) relyOn(p plan) {
 // check counts a planned step that is not on offer, and forgives all that are.
 func (a *absences) check(t *extend.Turn) {
 	if a.next != nil && a.next.State == t.Here {
-		if a.counts == nil {
-			a.counts = map[extend.ClassID]int{}
-		}
 		a.counts[a.next.Class]++
 	}
 	a.next = nil

@@ -38,10 +38,16 @@ const (
 	restTurns = 25
 )
 
+func newFrontier() extend.Strategy {
+	f := &frontier{absences: absences{counts: map[extend.ClassID]int{}}}
+	f.changers, f.clicked = map[extend.ClassID]bool{}, map[extend.ClassID]int{}
+	f.avoid = f.absent
+	return f
+}
+
 func (f *frontier) Next(t *extend.Turn) extend.Choice {
 	f.note(t)
 	f.check(t)
-	f.avoid = f.absent
 	if f.bursts(t) {
 		return extend.Choice{Class: t.Last.Class}
 	}
@@ -148,7 +154,7 @@ func (s *survey) weighOffers() {
 		if !offered {
 			continue
 		}
-		s.weigh(extend.Pair{State: t.Here, Class: a.Class}, s.here(a, c, isFresh), cost(c))
+		s.weigh(extend.Pair{State: t.Here, Class: a.Class}, s.here(t, a, c, isFresh), cost(c))
 		s.hops(t.Here, a, c, 0, s.search.Seed)
 	}
 }

@@ -43,7 +43,7 @@ func Names() []string {
 func New(name string, settings Settings) (func() extend.Strategy, error) {
 	switch strings.ToLower(cmp.Or(name, Default)) {
 	case "frontier":
-		return func() extend.Strategy { return &frontier{} }, nil
+		return newFrontier, nil
 	case "unvisited":
 		return func() extend.Strategy { return &unvisited{} }, nil
 	case "random":

@@ -14,8 +14,6 @@ import (
 type worth struct {
 	// flowing is set right after a form was accepted: the next form finishes the flow.
 	flowing bool
-	// offered counts the classes of this turn.
-	offered int
 	// changers holds the classes that this worker has seen change something on an early try, and
 	// clicked gives their number when it last clicked a class. A click may do something new after a change.
 	changers map[extend.ClassID]bool
@@ -53,9 +51,6 @@ const (
 func (w *worth) note(t *extend.Turn) {
 	c := t.Graph.Class(t.Last.Class)
 	w.flowing = !t.Last.Missed && !t.Last.Rejected && t.Here != t.Last.State && (c.Verb == ui.Submit || t.Last.Wrote)
-	if w.offered = len(t.Offered); w.clicked == nil {
-		w.changers, w.clicked = map[extend.ClassID]bool{}, map[extend.ClassID]int{}
-	}
 	// The first try may have had no number to compare with.
 	if (t.Last.Wrote || t.Last.Counted) && c.Tries <= 2 {
 		w.changers[t.Last.Class] = true
@@ -65,8 +60,8 @@ func (w *worth) note(t *extend.Turn) {
 	}
 }
 
-// here values an action that is on offer now.
-func (w *worth) here(a *extend.Action, c *extend.Class, fresh bool) float32 {
+// here values an action that is on offer in this turn.
+func (w *worth) here(t *extend.Turn, a *extend.Action, c *extend.Class, fresh bool) float32 {
 	value := w.of(a, c, fresh)
 	if w.flowing && a.Tries == 0 && c.Verb == ui.Submit && c.Variant == input.Valid && c.Tries < repeatedWrites {
 		if c.Tries == 0 {
@@ -75,7 +70,7 @@ func (w *worth) here(a *extend.Action, c *extend.Class, fresh bool) float32 {
 		value *= flowFactor
 	}
 	if c.Verb == ui.Click && w.clicked[a.Class] < len(w.changers) {
-		unlocked := unlockedButtons / float32(w.offered)
+		unlocked := unlockedButtons / float32(len(t.Offered))
 		if c.Link {
 			unlocked = unlockedLink / float32(1+a.Tries*a.Tries)
 		}
