@@ -37,10 +37,7 @@ func (j *judge) eventFault(s *scene, e *ui.Event) extend.Fault {
 	case ui.Crash:
 		return fault(Crash, explain("The app crashed", e), e, Crash, j.typed.trigger(s))
 	case ui.Freeze:
-		if e.Exchange != nil {
-			break // The request's own event reports it.
-		}
-		return fault(Freeze, explain("The app stopped responding", e), e, Freeze, j.typed.trigger(s))
+		return j.freezeFault(s, e)
 	case ui.Markup:
 		return j.markupFault(s, e)
 	}
@@ -63,6 +60,19 @@ func (j *judge) markupFault(s *scene, e *ui.Event) extend.Fault {
 		f.Details = map[string]string{TypedDetail: m[1] + " " + ui.MarkupProbe}
 	}
 	return f
+}
+
+func (j *judge) freezeFault(s *scene, e *ui.Event) extend.Fault {
+	if e.Exchange != nil {
+		return extend.Fault{} // The request's own event reports it.
+	}
+	for _, before := range slices.Backward(s.After.Events) {
+		// A page that the server sends without end either times out or chokes the browser first.
+		if x := before.Exchange; before.Kind == ui.Response && !before.Foreign && x != nil && x.Resource == "document" {
+			return fault(Freeze, "The app stopped responding at the answer to "+request(x), e, Hang, j.typed.endpoint(x))
+		}
+	}
+	return fault(Freeze, explain("The app stopped responding", e), e, Freeze, j.typed.trigger(s))
 }
 
 var (
@@ -113,7 +123,7 @@ func (j *judge) scriptFault(s *scene, e *ui.Event) extend.Fault {
 	if (s.blocked || s.interrupted || s.refused && s.wrong) && network.MatchString(message) && !s.lostAnswer() {
 		return extend.Fault{}
 	}
-	signature := j.typed.thrown(message, e.Stack, j.typed.trigger(s))
+	signature := j.typed.thrown(s, message, e.Stack)
 	if e.Kind == ui.ConsoleError {
 		if warning.MatchString(message) || s.refused && (s.wrong || network.MatchString(message)) {
 			return extend.Fault{}

@@ -15,9 +15,9 @@ var (
 	logPrefix = regexp.MustCompile(`^(?:\[[^\]]*\d[^\]]*\]\s*|(?:\d+ )?(?:[A-Z][a-z]{2} +)*[\d/ T-]*\d\d:\d\d:\d\d[\d:.,Z+-]*\s*|time=\S+\s*)+`)
 	colour    = regexp.MustCompile(`\x1b\[[0-9;]*m`)
 	accessLog = regexp.MustCompile(`\b(?:GET|POST|PUT|PATCH|DELETE|HEAD|OPTIONS) /`)
-	logLevel  = regexp.MustCompile(`^(?:\S+ ){0,3}?\W?(?:ERROR|FATAL|CRITICAL|SEVERE|PANIC)\b|^(?:\S+ ){0,2}?\[(?:\w+:)?(?:error|crit|emerg|fatal)\]|\blevel=(?i:error|fatal)|` +
+	logLevel  = regexp.MustCompile(`^(?:\S+ ){0,3}?\W?(?:ERROR|FATAL|CRITICAL|SEVERE|PANIC)\b|^(?:\S+ ){0,2}?\[(?:\w+:)?(?:error|crit|emerg|fatal|[EF]|ERR|FTL)\]|^(?:ERR|FTL|[EF]\d{4}) |\blevel=(?i:error|fatal)|` +
 		`^(?:error|fatal|panic|fail): |http: panic serving|^PHP (?:Fatal error|Parse error|Warning|Notice)|^Exception in thread|-CRITICAL \*\*|^Traceback \(most|^Unhandled `)
-	quietLevel = regexp.MustCompile(`^(?:\S+ ){0,2}?\W?(?:INFO|DEBUG|TRACE|WARN|WARNING|info|debug|warn)\b|\blevel=(?i:info|debug|warn)`)
+	quietLevel = regexp.MustCompile(`^(?:\S+ ){0,2}?\W?(?:INFO|DEBUG|TRACE|WARN|WARNING|info|debug|warn|INF|WRN|DBG)\b|^(?:\S+ ){0,2}?\[[IWDT]\]|\blevel=(?i:info|debug|warn)`)
 	// hangUp matches what a server logs when its client goes away mid-request.
 	hangUp   = regexp.MustCompile(`(?i)broken ?pipe|EPIPE|ECONNRESET|connection ?reset|context canceled|client (?:closed|disconnected|abort)|request aborted|favicon`)
 	phpPlace = regexp.MustCompile(` in (\S+\.php)(?: on line |:)(\d+)`)

@@ -34,6 +34,16 @@ func (s sample) typed(text string) sample {
 	return s
 }
 
+func (s sample) presses(key string) sample {
+	s.Action = ui.Action{Verb: ui.Press, Text: key}
+	return s
+}
+
+func (s sample) clicks(role, label string) sample {
+	s.Action.Target = &ui.Target{Locator: ui.Locator{Role: role, Label: label}}
+	return s
+}
+
 func (s sample) blank() sample {
 	s.After.Text, s.After.Observation = "", &ui.Observation{Location: s.After.Observation.Location, Status: 200}
 	return s
@@ -91,6 +101,15 @@ var causes = map[string][]sample{
 	"exception: minified": {
 		at("/a", throw("TypeError: t.items.map is not a function", "Xe /main.3fa9c2d1.chunk.js map(e=>e.id);return n")),
 		at("/a", throw("TypeError: nr.items.map is not a function", "q /main.00b1e7aa.chunk.js map(r=>r.id);return tt")),
+	},
+	"exception: branches of one function": {
+		at("/a", throw(readsName, "sortRows /app.js name.trim();")), at("/a", throw(readsName, "sortRows /app.js name.length > 3)")),
+	},
+	"exception: a usual name, one":   {at("/a", throw(readsName, "handleClick /app.js name.trim();"))},
+	"exception: a usual name, other": {at("/a", throw(readsName, "handleClick /app.js name.length > 3)"))},
+	"exception: branches of a key listener": {
+		at("/a", throw(readsName, "HTMLDivElement.<anonymous> /app.js name.trim();")).presses("ArrowLeft"),
+		at("/a", throw(readsName, "HTMLDivElement.<anonymous> /app.js name.length > 3)")).presses("ArrowRight"),
 	},
 	"exception: anonymous one":   {at("/a", throw(readsName, "- /app.js name.trim();"))},
 	"exception: anonymous other": {at("/a", throw(readsName, "- /app.js name.length > 3)"))},
@@ -170,11 +189,21 @@ var causes = map[string][]sample{
 	"freeze: one":                {at("/a", ui.Event{Kind: ui.Freeze}).blank()},
 	"exception: a link's script": {at("/a", badLink("/a?do=edit")), at("/a", badLink("/b"))},
 	"hang: page":                 {at("/a", unanswered("POST /run?t=1 document"), as(ui.Freeze, unanswered("POST /run?t=1 document"))).blank().busy()},
-	"hang: call":                 {at("/a", unanswered("POST /api/notes/1 api")), at("/b", unanswered("POST /api/notes/22 api")).busy()},
-	"http: another port":         {at("/a", answer("GET http://localhost:81/x?do=edit&id=a document", 500)), at("/a", answer("GET /x?id=b&do=edit document", 500))},
-	"bad-value: author":          {at("/a").shows("posted by undefined")},
-	"log: node's own words":      {at("/a", logged("Error: GET /orders failed\n\tat load (/app/db.js:1:1)"))},
-	"crash: one":                 {at("/a", ui.Event{Kind: ui.Crash}).blank()},
+	"hang: an endless page": {
+		at("/a", unanswered("POST /make?n=9&do=table document")),
+		at("/a", answer("POST /make?do=table&n=99 document", 200), ui.Event{Kind: ui.Freeze}).blank(),
+	},
+	"spinner: one control, two roles": {at("/").clicks("menuitem", "Palette").busy(), at("/").clicks("generic", "Palette").busy()},
+	"http: routed by the body":        {at("/a", answer("POST /x document", 500, "", "id=1&task=save")), at("/a", answer("POST /x document", 500, "", "task=save&id=b"))},
+	"http: routed elsewhere":          {at("/a", answer("POST /x document", 500, "", "id=1&task=drop"))},
+	"log: a letter for the level":     {at("/a", logged("2027/01/02 11:16:54 web/home.go:216:Feed() [E] Render failed"))},
+	"log: klog":                       {at("/a", logged("E0102 11:16:54.000123 7 sync.go:12] cannot list"))},
+	"log: zerolog":                    {at("/a", logged("2027-01-02T11:16:54Z ERR cannot save"))},
+	"hang: call":                      {at("/a", unanswered("POST /api/notes/1 api")), at("/b", unanswered("POST /api/notes/22 api")).busy()},
+	"http: another port":              {at("/a", answer("GET http://localhost:81/x?do=edit&id=a document", 500)), at("/a", answer("GET /x?id=b&do=edit document", 500))},
+	"bad-value: author":               {at("/a").shows("posted by undefined")},
+	"log: node's own words":           {at("/a", logged("Error: GET /orders failed\n\tat load (/app/db.js:1:1)"))},
+	"crash: one":                      {at("/a", ui.Event{Kind: ui.Crash}).blank()},
 	"log: php": {
 		at("/a", logged(`[02-Jan-2027 05:01:02 UTC] PHP Warning:  Undefined array key "id" in /tmp/x1/inc/media.php on line 88`),
 			logged(`[02-Jan-2027 05:01:02 UTC] PHP Warning:  foreach() argument must be of type array in /tmp/x1/inc/media.php on line 91`)),
@@ -246,6 +275,19 @@ func TestIDIsFixed(t *testing.T) {
 	}
 }
 
+func TestALongAddressKeepsWhatChoosesThePage(t *testing.T) {
+	long := "/x.php?database=" + strings.Repeat("a", 200)
+	for address, want := range map[string]string{
+		"/x.php?table=a&action=import": "POST /x.php?table=a&action=import answered 500",
+		long + "&action=import":        "POST /x.php?action=import&… answered 500",
+		long:                           "POST /x.php?… answered 500",
+	} {
+		if got := check(t, Settings{}, at("/a", answer("POST "+address+" document", 500)))[0].Message; got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
 func TestNotFindings(t *testing.T) {
 	blocked := ui.Event{Kind: ui.Blocked, Exchange: &ui.Exchange{Method: "GET", URL: "https://cdn.example/jquery.js", Resource: "script"}}
 	aborted := answer("GET /api/x api", 0)
@@ -275,6 +317,7 @@ func TestNotFindings(t *testing.T) {
 		"link that we fed": {at("/a").typed("maple"), at("/maple", answer("GET /maple document", 404))},
 		"graphql refusal":  {at("/a", answer("POST /graphql api", 200, `{"errors":[{"message":"Nope","extensions":{"code":"FORBIDDEN"}},{"message":"Email is already taken"}]}`))},
 		"quiet logs": {at("/a", logged(`127.0.0.1 - - "GET /ERROR HTTP/1.1" 200`), logged("INFO retrying after TypeError: x"), logged("0 errors found"),
+			logged("2027/01/02 11:16:54 web/home.go:216:Feed() [W] no such table: cache"),
 			logged("PHP Deprecated:  x in /a.php on line 1"), logged(`{"level":30,"msg":"error page served"}`), logged("ERROR write: broken pipe"))},
 	} {
 		if faults := check(t, Settings{}, steps...); len(faults) > 0 {

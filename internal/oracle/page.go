@@ -36,9 +36,9 @@ func (j *judge) pageFaults(ctx context.Context, s *scene) []extend.Fault {
 		if s.arrived() {
 			cause = j.typed.place(here)
 		}
-		faults = append(faults, fault(Spinner, "A loading indicator never goes away on "+here, nil, Spinner, cause))
+		faults = append(faults, fault(Spinner, "A loading indicator never goes away on "+brief(here), nil, Spinner, cause))
 	} else if blank(s.After) && (s.Before.Observation == nil || !blank(s.Before)) && !s.refused && !s.After.Busy && drawsNothing(ctx, s) {
-		faults = append(faults, fault(Blank, "The page is blank at "+here, nil, Blank, j.typed.place(here)))
+		faults = append(faults, fault(Blank, "The page is blank at "+brief(here), nil, Blank, j.typed.place(here)))
 	}
 	return faults
 }

@@ -60,8 +60,8 @@ func (j *judge) slowFaults(s *scene) []extend.Fault {
 	for i := range s.After.Events {
 		e := &s.After.Events[i]
 		if x := e.Exchange; budget > 0 && e.Kind == ui.Response && !e.Foreign && x != nil && x.Took > budget && x.Status > 0 && x.Resource != "websocket" {
-			message := fmt.Sprintf("%s %s took %s", x.Method, x.URL, x.Took.Round(time.Millisecond))
-			f := fault(Slow, message, e, Slow, x.Method+" "+j.typed.place(x.URL)+operation(x.Request))
+			message := fmt.Sprintf("%s took %s", request(x), x.Took.Round(time.Millisecond))
+			f := fault(Slow, message, e, Slow, j.typed.endpoint(x))
 			f.Details = map[string]string{"budget": budget.String()}
 			faults = append(faults, f)
 		}
