@@ -95,12 +95,9 @@ const fewSteps, shortWay = 3, 8
 func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func() bool) error {
 	j.followed = len(j.Sightings)
 	j.data = madeBefore(&j.Finding, j.history)
-	candidates := j.data.ways(&j.Finding, own)
-	if j.Oracle == oracle.Log && len(j.Sightings) > 1 {
-		// The other sightings may be steps that only came at the same time, however short their ways.
-		lead := j.Finding
-		lead.Sightings = lead.Sightings[:1]
-		candidates = append(madeBefore(&lead, j.history).ways(&lead, nil), candidates...)
+	candidates, err := j.candidates(ctx, own)
+	if err != nil {
+		return err
 	}
 	if j.Oracle == oracle.Hang {
 		return j.findHang(ctx, candidates)
@@ -137,11 +134,29 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 			return err
 		}
 	}
-	err := j.adopt(ctx, s.best.Steps, true)
+	err = j.adopt(ctx, s.best.Steps, true)
 	if err == nil && missed && j.Hits > 0 && oracle.ServerSide(j.Oracle) && fingerprint(best) == fingerprint(j.Trace.Steps) {
 		j.Tries++ // The first replay counts too. A client's fault may only have been late for it.
 	}
 	return err
+}
+
+// candidates returns the ways that may show the fault, in the order in which to try them.
+func (j *job) candidates(ctx context.Context, own []finding.Step) (all [][]finding.Step, err error) {
+	start := j.lab.start.Load()
+	if all = j.data.ways(&j.Finding, own, start); start == nil && len(all[0]) > fewSteps {
+		if start, err = j.lab.startPage(ctx, j.Trace); err != nil {
+			return nil, err
+		}
+		all = j.data.ways(&j.Finding, own, start)
+	}
+	if j.Oracle == oracle.Log && len(j.Sightings) > 1 {
+		// The other sightings may be steps that only came at the same time, however short their ways.
+		lead := j.Finding
+		lead.Sightings = lead.Sightings[:1]
+		all = append(madeBefore(&lead, j.history).ways(&lead, nil, start), all...)
+	}
+	return all, nil
 }
 
 // search tries ways until one shows the fault. If its turn ends first, it leaves

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/finding"
@@ -27,6 +28,8 @@ type Lab struct {
 
 	mu   sync.Mutex
 	idle []ui.Driver
+	// start is what the latest replay saw first.
+	start atomic.Pointer[ui.Observation]
 	// named holds the names that replays have given to data.
 	named map[string]bool
 	// fresh is set while nothing has written to the app since Reset.
@@ -77,6 +80,16 @@ func (l *Lab) trial(ctx context.Context, trace *finding.Trace, realTime bool) (*
 	return l.play(ctx, driver, trace, how)
 }
 
+// startPage returns what the app shows first, and replays no steps of a trace if it has to look.
+func (l *Lab) startPage(ctx context.Context, trace *finding.Trace) (_ *ui.Observation, err error) {
+	if l.start.Load() == nil {
+		look := trace.With(nil)
+		look.Fault.Late = false
+		_, err = l.trial(ctx, look, false)
+	}
+	return l.start.Load(), err
+}
+
 func (l *Lab) borrow(ctx context.Context) (ui.Driver, error) {
 	l.mu.Lock()
 	if n := len(l.idle); n > 0 {
@@ -106,6 +119,9 @@ func (l *Lab) play(ctx context.Context, driver ui.Driver, trace *finding.Trace, 
 		defer swap.result(&r.Result)
 	}
 	err := r.run(ctx)
+	if r.start != nil {
+		l.start.Store(r.start)
+	}
 	if l.Reset != nil && (r.wrote || err != nil) {
 		l.fresh = false
 	}

@@ -80,6 +80,7 @@ type replay struct {
 	driver ui.Driver
 	oracle extend.Oracle
 	trace  *finding.Trace
+	start  *ui.Observation
 	last   ui.Outcome
 }
 
@@ -87,6 +88,7 @@ func (r *replay) run(ctx context.Context) error {
 	if err := r.do(ctx, ui.Action{Verb: ui.Restart}); err != nil {
 		return err
 	}
+	r.start = r.last.Observation
 	for i, step := range r.trace.Steps {
 		if r.Hit {
 			break

@@ -248,6 +248,15 @@ func TestRandomWalksShrinkToTheMinimum(t *testing.T) {
 	}
 }
 
+func TestALongTraceIsShrunkFromItsEnd(t *testing.T) {
+	lost := slices.Concat(steps("Idle", "No such button"), slices.Repeat(steps("Notes", "Home"), 200), steps("Counter", "More", "More", "More"))
+	app := new(server)
+	trace, _, err := app.lab(false).Shrink(t.Context(), t.Context(), traceTo("overflow", lost))
+	if must(t, err); labels(trace) != "Counter More More More" || app.replays > 10 {
+		t.Errorf("got %q in %d replays", labels(trace), app.replays)
+	}
+}
+
 func TestFindingsAreConfirmedAndSimplified(t *testing.T) {
 	t.Parallel()
 	found := scripts{steps("Idle", "Counter", "Home", "Notes", "Add=a long title that holds 100% of the trouble")}.run(t, true)
@@ -300,7 +309,7 @@ func TestLongSearchGivesWayToAFindingWithNoTurn(t *testing.T) {
 	long, running := &job{lab: c.Lab, listed: true, started: time.Now()}, confirming
 	long.Trace, long.running = traceTo("overflow", steps("Idle", "Counter", "More", "More", "More")), &running
 	c.jobs = []*job{long, {listed: true}}
-	if must(t, long.find(t.Context(), nil, c.pause)); app.replays > 0 || long.missed == nil {
+	if must(t, long.find(t.Context(), nil, c.pause)); app.replays > 1 || long.missed == nil {
 		t.Errorf("the search took %d replays first", app.replays)
 	}
 	c.jobs[1].asked = time.Now()

@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/rummage-test/rummage/internal/finding"
-	"github.com/rummage-test/rummage/internal/oracle"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -38,7 +37,7 @@ type shrinker struct {
 func (s *shrinker) shrink(ctx context.Context) error {
 	for {
 		before := s.best
-		for _, pass := range []func(context.Context) error{s.contain, s.removeLoops, s.removeRuns, s.simplify} {
+		for _, pass := range []func(context.Context) error{s.contain, s.removeHead, s.removeLoops, s.removeRuns, s.simplify} {
 			if err := pass(ctx); err != nil {
 				return err
 			}
@@ -105,6 +104,14 @@ func fingerprint(steps []finding.Step) [sha256.Size]byte {
 	}
 	text, _ := json.Marshal(actions) // Plain data, which cannot fail.
 	return sha256.Sum256(text)
+}
+
+// removeHead tries the ends of a long trace, the shortest first. They cost least, and most faults need no more.
+func (s *shrinker) removeHead(ctx context.Context) error {
+	if len(s.best.Steps) <= exhaustiveSteps {
+		return nil
+	}
+	return s.first(ctx, tails(s.best.before[0], s.best.Steps))
 }
 
 // removeLoops tries the trace without all its detours at once: first those that
@@ -254,32 +261,4 @@ func plainer(text string) []string {
 		return nil
 	}
 	return []string{"a", string(runes[:len(runes)/2]), string(runes[len(runes)/2:])}
-}
-
-// ErrNotShown means that a trace does not lead to its fault, so cannot be shrunk.
-var ErrNotShown = errors.New("the trace does not show its fault")
-
-// Shrink returns the smallest trace to the same fault that it finds before the
-// deadline of work, confirmed in the stock driver, and whether it found all it
-// could. Ctx must outlast work by one replay.
-func (l *Lab) Shrink(ctx, work context.Context, trace *finding.Trace) (_ *finding.Trace, finished bool, _ error) {
-	first, err := l.confirmAny(ctx, trace, &finding.Verdict{}, true)
-	switch {
-	case err != nil:
-		return nil, false, err
-	case first.Diverged != nil:
-		return nil, false, errors.New(first.Diverged.String())
-	case !first.Hit:
-		return nil, false, ErrNotShown
-	}
-	j := job{lab: l, confirmed: first}
-	j.Trace, j.realTime = trace.With(first.Steps), trace.Fault.Oracle == oracle.Hang
-	j.Trace.NeedsData = l.dirty()
-	if trace.Fault.Signature == finding.AnyFault {
-		j.Trace.Fault = finding.Expect(first.fault)
-	}
-	for err == nil && !j.Shrunk && work.Err() == nil {
-		err = j.shrink(ctx, func() bool { return work.Err() != nil })
-	}
-	return j.Trace, j.Shrunk, err
 }

@@ -63,8 +63,8 @@ func routes(f *finding.Finding, history History, own []finding.Step) [][]finding
 	return byLength(all)
 }
 
-// ways returns the ways to try to a finding, the most promising first.
-func (d *madeData) ways(f *finding.Finding, own []finding.Step) [][]finding.Step {
+// ways returns the ways to try to a finding, the most promising first. Start is the app's first page.
+func (d *madeData) ways(f *finding.Finding, own []finding.Step, start *ui.Observation) [][]finding.Step {
 	type way struct {
 		steps []finding.Step
 		cost  int
@@ -86,6 +86,11 @@ func (d *madeData) ways(f *finding.Finding, own []finding.Step) [][]finding.Step
 	for _, steps := range routes(f, d.history, own) {
 		add(steps, 0)
 	}
+	for _, trail := range append(slices.Clone(d.trails[:min(len(d.trails), maxShortest)]), f.Trace.Steps) {
+		for _, steps := range tails(start, trail) {
+			add(steps, 1)
+		}
+	}
 	// A shortcut may leave out what the fault needs, so it comes after the short ways.
 	for _, steps := range shortcuts(d.trails[:min(len(d.trails), maxShortest)]) {
 		add(steps, shortWay)
@@ -97,6 +102,24 @@ func (d *madeData) ways(f *finding.Finding, own []finding.Step) [][]finding.Step
 	}
 	return ways
 }
+
+// tails returns the ends of a way that can begin on the start page: from its last
+// step that is on offer there, from its second last, its fourth last, and so on.
+// In an app of one page, they are shorter and surer than the model's routes.
+func tails(start *ui.Observation, way []finding.Step) (all [][]finding.Step) {
+	offered := 0
+	for i := len(way) - 1; i > 0 && start != nil && len(way)-i <= longestTail; i-- {
+		if action, err := bind(start, way[i]); err == nil && action.Target != nil && start.Widgets[action.Target.Index].Obstacle == "" {
+			if offered++; offered&(offered-1) == 0 {
+				all = append(all, way[i:])
+			}
+		}
+	}
+	return all
+}
+
+// A replay of more steps takes a finding's whole share of a run.
+const longestTail = 100
 
 // shortcuts returns each way from its last page on, and from its third last.
 func shortcuts(ways [][]finding.Step) (all [][]finding.Step) {
