@@ -168,7 +168,7 @@ func (a *Audit) Problems() []string {
 		return []string{fmt.Sprintf("the app's calls to its API at %s were blocked\n"+
 			"If the data there is disposable too, pass --allow %s.", strings.Join(hosts, " and "), strings.Join(hosts, " --allow "))}
 	case !a.offered:
-		return []string{"the app never showed a control to act on\nCheck the address; `rummage spy URL` shows what Rummage sees there."}
+		return []string{"the app never showed a control to act on\nCheck the address or the command; `rummage spy` shows what Rummage sees there."}
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func (d *Driver) use(ctx context.Context, n *atspi.Node, action ui.Action, from 
 		return d.hover(ctx, n)
 	case ui.Check:
 		// A click leaves a chosen radio button as it is, yet the app hears of it.
-		if checked := n.Has(atspi.Checked); strconv.FormatBool(checked) == action.Text && (!checked || !n.Is(atspi.Radio)) {
+		if checked := n.Has(atspi.Checked); strconv.FormatBool(checked) == action.Text && !n.Has(atspi.Indeterminate) && (!checked || !n.Is(atspi.Radio)) {
 			return nil
 		}
 		return d.click(ctx, n, x11.Left, 1)
@@ -230,7 +230,7 @@ func (d *Driver) fill(ctx context.Context, n *atspi.Node, action ui.Action) (err
 	}
 	// Swing's keyboard knows no character past 16 bits.
 	if runes := []rune(text); len(runes) > maxTyped || d.view.Swing() && slices.ContainsFunc(runes, func(r rune) bool { return r > 0xffff }) {
-		if err := d.pause(ctx); err != nil || d.view.SetText(ctx, n, text) == nil {
+		if err := d.pause(ctx); err != nil || d.view.SetText(ctx, n, text) {
 			return err
 		}
 	}
@@ -345,7 +345,7 @@ func (d *Driver) drag(ctx context.Context, n *atspi.Node, onto *ui.Target, from 
 		if err != nil || c.node == nil {
 			return ui.ErrMissed
 		}
-		way = c.node.Bounds.Min.Add(c.node.Bounds.Size().Div(2)).Sub(start)
+		way = atspi.Middle(c.node.Bounds).Sub(start)
 	}
 	d.display.Hold(x11.Left, true)
 	defer d.display.Hold(x11.Left, false)

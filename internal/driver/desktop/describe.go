@@ -31,9 +31,9 @@ func (s *scene) describe(a *App) {
 	d := &describer{scene: s, App: a, obs: &ui.Observation{}, lists: map[*atspi.Node]int{}}
 	s.observation = d.obs
 	d.obs.Title = d.line(s.title())
-	d.obs.Location = locationOf(d.obs.Title)
 	w := s.window
-	d.dialog = w != nil && (w.Has(atspi.Modal) || w.Is(atspi.Dialog, atspi.Alert, atspi.FileChooser))
+	d.dialog = isDialog(w)
+	d.obs.Location = d.location(s.title(), w)
 	if d.dialog {
 		d.obs.Layer = "dialog"
 	}
@@ -57,10 +57,15 @@ func (s *scene) describe(a *App) {
 	}
 }
 
-// locationOf drops the mark of unsaved changes, and keeps a title from passing for a web address.
-func locationOf(title string) string {
-	title = strings.TrimLeft(strings.ReplaceAll(title, "://", ": "), "*•/ ")
-	return cmp.Or(strings.TrimRight(title, "*• "), "untitled window")
+func isDialog(window *atspi.Node) bool {
+	return window != nil && (window.Has(atspi.Modal) || window.Is(atspi.Dialog, atspi.Alert, atspi.FileChooser))
+}
+
+func (d *describer) location(title string, window *atspi.Node) string {
+	if !isDialog(window) {
+		title = withoutDocument(d.Vault.Redact(title), d.command)
+	}
+	return locationOf(d.line(title))
 }
 
 // findSecrets notes where any window shows one.
@@ -149,7 +154,7 @@ func (d *describer) addFrame() {
 	}
 	slices.SortStableFunc(others, func(a, b x11.Window) int { return strings.Compare(a.Title, b.Title) })
 	for _, w := range others {
-		add("Window "+locationOf(d.line(w.Title)), control{window: w})
+		add("Window "+d.location(w.Title, d.nodeOf(w)), control{window: w})
 	}
 }
 

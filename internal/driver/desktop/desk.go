@@ -111,12 +111,13 @@ func (d *desk) box() contain.Box {
 	}}
 }
 
-// environment has nothing of the user's own session, and none of their secrets.
+// environment has nothing of the user's own session, and none of their secrets. It leaves
+// the accessibility bus to be found, as Qt 6 does not register on one that a variable names.
 func (d *desk) environment() []string {
 	return []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + d.home(), "XDG_RUNTIME_DIR=" + d.run(),
 		fmt.Sprintf("DISPLAY=:%d", d.number), "XAUTHORITY=" + d.run() + "/authority",
-		"DBUS_SESSION_BUS_ADDRESS=" + d.busAddress(), "AT_SPI_BUS_ADDRESS=" + d.busAddress(),
+		"DBUS_SESSION_BUS_ADDRESS=" + d.busAddress(),
 	}
 }
 

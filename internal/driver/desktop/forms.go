@@ -1,6 +1,8 @@
 package desktop
 
 import (
+	"slices"
+
 	"github.com/rummage-test/rummage/internal/driver/desktop/atspi"
 	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
@@ -34,7 +36,8 @@ func (d *describer) findForms() {
 		for p != nil && senders[p] == nil {
 			p = p.Parent
 		}
-		if p != nil && forms[p] == 0 && !d.obs.Widgets[senders[p][0]].Submits {
+		// Only a dialog has its buttons above its fields. Elsewhere those act on the whole document.
+		if p != nil && forms[p] == 0 && !d.obs.Widgets[senders[p][0]].Submits && (d.dialog || slices.Max(senders[p]) > i) {
 			d.obs.Forms = append(d.obs.Forms, ui.Form{})
 			forms[p] = len(d.obs.Forms)
 			for _, button := range senders[p] {

@@ -61,6 +61,17 @@ func (u *user) find(label string) int {
 	return at
 }
 
+// findFor prefers, of the widgets with a label, one that takes the verb. A row may bear the label of its field.
+func (u *user) findFor(verb ui.Verb, label string) int {
+	u.Helper()
+	if at := slices.IndexFunc(u.Observation.Widgets, func(w ui.Widget) bool {
+		return w.Label == label && w.Obstacle == "" && slices.Contains(w.Verbs, verb)
+	}); at >= 0 {
+		return at
+	}
+	return u.find(label)
+}
+
 func (u *user) widget(label string) ui.Widget {
 	u.Helper()
 	return u.Observation.Widgets[u.find(label)]
@@ -68,7 +79,7 @@ func (u *user) widget(label string) ui.Widget {
 
 func (u *user) action(verb ui.Verb, label string, text ...string) ui.Action {
 	u.Helper()
-	return ui.Action{Verb: verb, Target: u.Observation.Target(u.find(label)), Text: strings.Join(text, "")}
+	return ui.Action{Verb: verb, Target: u.Observation.Target(u.findFor(verb, label)), Text: strings.Join(text, "")}
 }
 
 func (u *user) do(verb ui.Verb, label string, text ...string) *user {

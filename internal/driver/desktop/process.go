@@ -35,6 +35,9 @@ var inherited = []string{"JAVA_HOME", "TZ", "USER", "LOGNAME"}
 // ownNoise matches what comes from the accessibility bridges, which only Rummage has switched on.
 var ownNoise = regexp.MustCompile(`^Picked up JAVA_TOOL_OPTIONS|org\.GNOME\.Accessibility\.Atk[^W]|^.*\n\tat org\.GNOME\.|(?i:\b(?:atk|dbind|jaw)[-_]|accessible)[^\n]*assertion|^qt\.accessibility|^\(java:\d+\): GLib-GObject-|^\*\* \(java:\d+\): `)
 
+// glibStamp matches the process and the time around the level of a message of GLib, which would fill a finding's title.
+var glibStamp = regexp.MustCompile(`^(?:\*\* )?\([^()\s]+:\d+\): (\S+ \*\*: )[\d:.]+: `)
+
 const calmGTK = "[Settings]\ngtk-enable-animations=0\ngtk-cursor-blink=0\ngtk-overlay-scrolling=0\n"
 
 // launch starts the app with an empty home.
@@ -49,7 +52,7 @@ func (d *desk) launch() (p *process, err error) {
 		if err != nil {
 			return nil, err
 		}
-		java = append(java, flag)
+		java = append(java, `"`+flag+`"`) // Its path may have spaces.
 	}
 	cmd, err := p.command(d, d.appEnvironment(java))
 	if err != nil {
@@ -70,13 +73,16 @@ func (d *desk) launch() (p *process, err error) {
 
 func (d *desk) furnish() error {
 	home := filepath.Join(d.dir, "home")
-	settings := filepath.Join(home, ".config", "gtk-3.0")
-	err := errors.Join(removeAll(home), os.MkdirAll(filepath.Join(home, "work"), 0o700), os.MkdirAll(settings, 0o700),
+	err := errors.Join(removeAll(home), os.MkdirAll(filepath.Join(home, "work"), 0o700),
 		os.WriteFile(filepath.Join(d.dir, "hosts"), []byte(contain.Hosts(d.servers)), 0o600))
 	if err != nil || d.Stock {
 		return err
 	}
-	return os.WriteFile(filepath.Join(settings, "settings.ini"), []byte(calmGTK), 0o600)
+	for _, version := range []string{"gtk-3.0", "gtk-4.0"} {
+		folder := filepath.Join(home, ".config", version)
+		err = errors.Join(err, os.MkdirAll(folder, 0o700), os.WriteFile(filepath.Join(folder, "settings.ini"), []byte(calmGTK), 0o600))
+	}
+	return err
 }
 
 // javaOptions go in a variable, which reaches Java through any script that starts it.
@@ -93,7 +99,7 @@ func (d *desk) javaOptions() []string {
 }
 
 func (d *desk) appEnvironment(java []string) []string {
-	env := append(d.environment(), "LANG=C.UTF-8", "GDK_BACKEND=x11", "GSETTINGS_BACKEND=keyfile", "GIO_USE_VFS=local", "GTK_USE_PORTAL=0",
+	env := append(d.environment(), "LANG=C.UTF-8", "GDK_BACKEND=x11", "GSETTINGS_BACKEND=keyfile", "GIO_USE_VFS=local", "GTK_USE_PORTAL=0", "GSK_RENDERER=cairo",
 		"QT_QPA_PLATFORM=xcb", "QT_LINUX_ACCESSIBILITY_ALWAYS_ON=1", "_JAVA_AWT_WM_NONREPARENTING=1")
 	if language, region, _ := strings.Cut(d.Locale, "-"); language != "" {
 		env = append(env, "LANGUAGE="+strings.ReplaceAll(d.Locale, "-", "_"))
@@ -160,7 +166,11 @@ func (p *process) command(d *desk, env []string) (cmd *exec.Cmd, err error) {
 
 // log returns the app's new output, without what Rummage's own setup causes.
 func (p *process) log() []ui.Event {
-	return slices.DeleteFunc(p.output.Entries(), func(e ui.Event) bool { return ownNoise.MatchString(e.Message) })
+	events := slices.DeleteFunc(p.output.Entries(), func(e ui.Event) bool { return ownNoise.MatchString(e.Message) })
+	for i := range events {
+		events[i].Message = glibStamp.ReplaceAllString(events[i].Message, "$1")
+	}
+	return events
 }
 
 // exit describes how the process ended.

@@ -129,7 +129,7 @@ func distanceToView(area, view image.Rectangle) (distance int, sideways bool) {
 	if area.Empty() {
 		return 1, false
 	}
-	way := area.Min.Add(area.Max).Sub(view.Min.Add(view.Max)).Div(2)
+	way := atspi.Middle(area).Sub(atspi.Middle(view))
 	if abs(way.Y) < view.Dy()/2-2*edge && abs(way.X) > abs(way.Y) {
 		return way.X, true
 	}
@@ -147,7 +147,7 @@ func (d *Driver) turnWheel(pane *atspi.Node, sideways, back bool, notches int) {
 	}); at >= 0 {
 		over = pane.Children[at].Bounds
 	}
-	d.display.Move(over.Min.Add(over.Size().Div(2)))
+	d.display.Move(atspi.Middle(over))
 	button := x11.WheelDown
 	if back {
 		button = x11.WheelUp

@@ -47,7 +47,10 @@ func (d *Driver) newScene(root *atspi.Node, windows []x11.Window) *scene {
 		return nil
 	}
 	s := &scene{root: root, screen: d.display.Bounds, windows: windows, top: windows[at], swing: d.view.Swing()}
-	s.window = s.nodeOf(s.top)
+	// Qt and GTK 4 tell only the window manager that a window is modal.
+	if s.window = s.nodeOf(s.top); s.window != nil && !s.swing && d.display.IsModal(s.top) {
+		s.window.State |= atspi.Modal
+	}
 	for _, w := range windows[:at] {
 		if n := s.nodeOf(w); n != nil && n != s.window && !slices.Contains(s.popups, n) {
 			s.popups = append(s.popups, n)

@@ -40,7 +40,7 @@ func (d *describer) match() {
 	for _, s := range d.selectors {
 		matched := map[*atspi.Node]bool{}
 		for n, element := range elements {
-			if s.Match(element) && d.inLayers(n) {
+			if s.Match(element) && slices.Contains(d.layers(), n.Window()) {
 				matched[n] = true
 			}
 		}
@@ -87,12 +87,4 @@ func (d *describer) elements() map[*atspi.Node]*html.Node {
 
 func selectorFor(role, label string) string {
 	return role + `[name="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(label) + `"]`
-}
-
-// inLayers reports whether a node is in the top window or above it.
-func (s *scene) inLayers(n *atspi.Node) bool {
-	for n.Parent != s.root {
-		n = n.Parent
-	}
-	return slices.Contains(s.layers(), n)
 }

@@ -186,10 +186,15 @@ func (d *Driver) look(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	d.nudge()
+	if d.view.Swing() {
+		d.nudge()
+	}
 	windows, err := d.display.Windows()
 	if err != nil {
 		return err
+	}
+	if d.view.GTK4() {
+		d.adaptGTK4(root, windows)
 	}
 	s := d.newScene(root, windows)
 	if s == nil {

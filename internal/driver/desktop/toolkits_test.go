@@ -3,6 +3,7 @@
 package desktop_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/rummage-test/rummage/internal/driver/desktop"
@@ -14,6 +15,14 @@ func (u *user) hasValue(label, want string) {
 	if got := u.widget(label).Value; got != want {
 		u.Errorf("%s holds %q, want %q", label, got, want)
 	}
+}
+
+func (u *user) lacks(label string) *user {
+	u.Helper()
+	if slices.ContainsFunc(u.Observation.Widgets, func(w ui.Widget) bool { return w.Label == label }) {
+		u.Errorf("%q is offered at %s", label, u.Observation.Location)
+	}
+	return u
 }
 
 func TestGTK(t *testing.T) {
@@ -59,4 +68,33 @@ func TestQt(t *testing.T) {
 	}
 	u.escape().isAt("Untitled", "")
 	u.click("File", "Quit").heard(ui.Quit, "")
+}
+
+func TestQt6(t *testing.T) {
+	t.Parallel()
+	u := start(t, desktop.Options{Command: []string{"/usr/lib/qt6/bin/linguist"}}).isAt("Qt Linguist", "")
+	if u.click("File"); len(u.Events) > 0 {
+		t.Errorf("opening a menu logged %+v", u.Events)
+	}
+	u.click("Open...").isAt("Open Translation Files", "dialog")
+	u.hasValue("Look in", "/home/rummage/work") // Only a relation ties this label to it.
+	u.lacks("Window Qt Linguist")               // The dialog is modal.
+	u.click("Cancel").lacks("Index")            // That column is hidden.
+}
+
+func TestGTK4(t *testing.T) {
+	t.Parallel()
+	const window, document = "Text Editor", "EditorSourceView"
+	u := start(t, desktop.Options{Command: []string{"gnome-text-editor"}}).isAt(window, "")
+	u.lacks("Retry") // It is in a bar that is folded away.
+	if u.widget("Open").Submits {
+		t.Error("a button of the title bar was taken to send the document")
+	}
+	// The title now names the document by its first words.
+	u.do(ui.Type, document, "Grüße Ω").isAt(window, "").hasValue(document, "Grüße Ω")
+	u.do(ui.RightClick, document).isAt(window, "menu").escape()
+	u.click("View", "Spaces Per Tab").lacks("Line Numbers").click("4").isAt(window, "")
+	u.click("Menu", "Save As…").isAt("Save As", "dialog").click("Line Ending").isAt("Save As", "menu")
+	u.click("Windows (CR+LF)").hasValue("Line Ending", "Windows (CR+LF)")
+	u.click("Cancel", "Menu", "Preferences").do(ui.Type, "Margin Position", "72").widget("72") // It is scrolled out of view.
 }

@@ -39,7 +39,7 @@ func roleOf(n *atspi.Node) string {
 	switch p := n.Parent; {
 	case n.Is(atspi.ColumnHeader, atspi.TableHeader) || isSwingHeader(n):
 		return "columnheader"
-	case n.Is(atspi.ScrollBar) || n.Is(atspi.Menu) && p.Is(atspi.Window, atspi.ComboBox):
+	case n.Is(atspi.ScrollBar, atspi.Separator) || n.Is(atspi.Menu) && p.Is(atspi.Window, atspi.ComboBox):
 		return ""
 	case p.Is(atspi.Table):
 		return "gridcell"
@@ -69,13 +69,13 @@ func (d *describer) widget(n *atspi.Node) (ui.Widget, bool) {
 	role := roleOf(n)
 	// Inner frames further back behave as the first few do.
 	const maxInnerFrames = 3
-	if role == "" || role == "region" && n.Index >= maxInnerFrames || n.Bounds.Empty() && scroller(n) == nil {
+	if role == "" || role == "region" && n.Index >= maxInnerFrames || n.Bounds.Empty() && (scroller(n) == nil || role == "columnheader") {
 		return ui.Widget{}, false
 	}
 	w := ui.Widget{
 		Locator: ui.Locator{Role: role, Label: d.label(n), Scope: d.scope(n), Path: path(n.Parent) + ">" + role},
 		Verbs:   []ui.Verb{ui.Click}, Obstacle: d.obstacle(n),
-		Checked: n.Has(atspi.Checked), Expanded: n.Has(atspi.Expanded) && role == "treeitem",
+		Checked: n.Has(atspi.Checked) || n.Has(atspi.Pressed) && !d.swing, Expanded: n.Has(atspi.Expanded) && role == "treeitem",
 	}
 	switch role {
 	case "option", "treeitem", "gridcell":
@@ -207,7 +207,7 @@ func (d *describer) asChoice(w *ui.Widget, n *atspi.Node) {
 	if len(options) > 0 {
 		w.Verbs, w.Input = []ui.Verb{ui.Select}, &ui.Input{Type: "select", Options: options}
 	}
-	if d.namedByChoice(n) {
+	if w.Value = d.line(n.Text); d.namedByChoice(n) {
 		w.Value = d.line(n.Name)
 	}
 }
@@ -220,18 +220,15 @@ func (d *describer) namedByChoice(n *atspi.Node) bool {
 
 func optionByPlace(i int) string { return "option " + letters(i) }
 
-// label returns the best name there is: the node's own, its tooltip, the text
-// inside it, or for a field the text before it or its placeholder.
+// label returns the best name there is: the node's own, the label tied to it, its
+// tooltip, the text inside it, or for a field the text before it or its placeholder.
 func (d *describer) label(n *atspi.Node) string {
-	name := cmp.Or(n.Name, n.Description)
-	if n.Is(atspi.ComboBox) && d.namedByChoice(n) {
+	name := n.Name
+	// GTK names a slider after its value.
+	if n.Is(atspi.ComboBox) && d.namedByChoice(n) || n.Is(atspi.Slider) && strings.Trim(name, "0123456789.-") == "" {
 		name = ""
 	}
-	field := n.Is(atspi.Text, atspi.Entry, atspi.Password, atspi.Spinner, atspi.ComboBox, atspi.Slider)
-	if n.Is(atspi.Slider) && strings.Trim(name, "0123456789.-") == "" {
-		name = "" // GTK names a slider after its value.
-	}
-	if name == "" && field {
+	if name = cmp.Or(name, n.Caption, n.Description); name == "" && n.IsField() {
 		name = cmp.Or(labelBefore(n), n.Placeholder)
 	} else if inner := n.Find(atspi.Label); name == "" && inner != nil && !n.Is(atspi.Tab, atspi.InnerFrame) {
 		name = inner.Name

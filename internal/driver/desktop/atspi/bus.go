@@ -17,6 +17,8 @@ const (
 	prefix       = "org.a11y.atspi."
 	registryName = prefix + "Registry"
 	rootPath     = "/org/a11y/atspi/accessible/root"
+	// nullPath stands for no object.
+	nullPath = "/org/a11y/atspi/null"
 	// maxCalls are under way at once, which keeps the app busy without a pause between calls.
 	maxCalls = 48
 )
@@ -69,9 +71,9 @@ func (b *Bus) Apps(ctx context.Context) ([]string, error) {
 // An App is one process that shows its widgets.
 type App struct {
 	// PID is the process's id as Rummage sees it.
-	PID     int
-	Toolkit string
+	PID int
 
+	toolkit  string
 	name     string
 	conn     *dbus.Conn
 	direct   bool
@@ -90,7 +92,7 @@ func (b *Bus) Attach(ctx context.Context, name string, patience time.Duration, l
 		return nil, err
 	}
 	a.PID = int(pid)
-	if err := a.get(ctx, rootPath, "Application", "ToolkitName", &a.Toolkit); err != nil {
+	if err := a.get(ctx, rootPath, "Application", "ToolkitName", &a.toolkit); err != nil {
 		return nil, err
 	}
 	// Asking for the socket makes the bridge visit every object and report every
@@ -102,6 +104,7 @@ func (b *Bus) Attach(ctx context.Context, name string, patience time.Duration, l
 	var address string
 	_ = a.call(ctx, rootPath, "Application.GetApplicationBusAddress", &address)
 	address, _, _ = strings.Cut(address, ",")
+	address, _ = dbus.UnescapeBusAddressValue(address) // A failure leaves it empty.
 	if socket, ok := strings.CutPrefix(address, "unix:path="); ok && locate(socket) != "" {
 		if conn, err := dbus.Dial(socketAddress(locate(socket))); err == nil {
 			a.greet(ctx, conn)
@@ -126,7 +129,7 @@ func (a *App) Close() {
 	}
 }
 
-// call invokes a method of AT-SPI, and stores its one result unless that is nil.
+// call invokes a method of AT-SPI, and stores its one result.
 func (a *App) call(ctx context.Context, path dbus.ObjectPath, method string, result any, args ...any) error {
 	return a.invoke(ctx, path, prefix+method, result, args...)
 }
@@ -147,7 +150,7 @@ func (a *App) invoke(ctx context.Context, path dbus.ObjectPath, method string, r
 	switch {
 	case call.Err != nil && ctx.Err() != nil:
 		return context.Cause(ctx)
-	case call.Err != nil || result == nil:
+	case call.Err != nil:
 		return call.Err
 	}
 	return call.Store(result)
@@ -159,6 +162,25 @@ func (a *App) state(ctx context.Context, path dbus.ObjectPath) (State, error) {
 		return 0, err
 	}
 	return State(words[0]) | State(words[1])<<32, nil
+}
+
+// The coordinates in which a toolkit gives bounds.
+const (
+	onScreen uint32 = iota
+	inWindow
+	inParent
+)
+
+// place returns a node's bounds on the screen.
+func (a *App) place(ctx context.Context, n *Node) (image.Rectangle, error) {
+	switch {
+	case a.Swing():
+		return a.placeInSwing(ctx, n)
+	case a.GTK4():
+		bounds, err := a.bounds(ctx, n.path, inWindow)
+		return bounds.Add(n.shift), err
+	}
+	return a.bounds(ctx, n.path, onScreen)
 }
 
 // Toolkits put what is scrolled out of view at the far end of the integers.
@@ -181,7 +203,7 @@ func (a *App) Refresh(ctx context.Context, n *Node) (err error) {
 	return err
 }
 
-// SetText replaces a field's content without the keyboard.
-func (a *App) SetText(ctx context.Context, n *Node, text string) error {
-	return a.call(ctx, n.path, "EditableText.SetTextContents", nil, text)
+// SetText replaces a field's content without the keyboard, and reports whether the app took it.
+func (a *App) SetText(ctx context.Context, n *Node, text string) (done bool) {
+	return a.call(ctx, n.path, "EditableText.SetTextContents", &done, text) == nil && done
 }

@@ -28,6 +28,7 @@ const (
 	Filler        Role = 20
 	Frame         Role = 23
 	Icon          Role = 26
+	Image         Role = 27
 	InnerFrame    Role = 28
 	Label         Role = 29
 	LayeredPane   Role = 30
@@ -74,6 +75,16 @@ const (
 	Switch        Role = 130
 )
 
+// plainRoles has the rarer roles that are used just as a common one is.
+var plainRoles = map[Role]Role{
+	22: Dialog, // A font chooser.
+	47: Button, // A row's header, and that of a table's row.
+	58: Button,
+	60: Text,  // A terminal.
+	77: Entry, // A field in a toolbar.
+	94: Text,  // A document of text.
+}
+
 // A State is a set of AT-SPI's states.
 type State uint64
 
@@ -88,14 +99,18 @@ const (
 	Horizontal State = 1 << 14
 	Modal      State = 1 << 16
 	MultiLine  State = 1 << 17
+	Pressed    State = 1 << 20
 	Selected   State = 1 << 23
 	Sensitive  State = 1 << 24
 	Showing    State = 1 << 25
 	Transient  State = 1 << 28
 	Visible    State = 1 << 30
-	Required   State = 1 << 33
-	Invalid    State = 1 << 36
-	Default    State = 1 << 39
+	// Endless marks a container whose children are too many to be listed.
+	Endless       State = 1 << 31
+	Indeterminate State = 1 << 32
+	Required      State = 1 << 33
+	Invalid       State = 1 << 36
+	Default       State = 1 << 39
 )
 
 // A Node is one object of an app's tree.
@@ -105,8 +120,10 @@ type Node struct {
 	Name, Description string
 	// Bounds is on the screen, and is empty where the toolkit does not know it.
 	Bounds image.Rectangle
-	// Text is the start of a field's content, or a slider's value.
+	// Text is the start of a field's content, or the value of a slider or a combo box.
 	Text string
+	// Caption is the text of the label that the app has tied to a control.
+	Caption string
 	// Placeholder is what a field without a name shows while it is empty.
 	Placeholder string
 	// Min and Max are a spinner's limits.
@@ -128,6 +145,10 @@ type Node struct {
 	Index int
 
 	path dbus.ObjectPath
+	// labels are those that the app has tied to it.
+	labels []reference
+	// shift is from the toolkit's coordinates to the screen's.
+	shift image.Point
 	// first is the first item of an open Swing menu.
 	first dbus.ObjectPath
 }
@@ -147,18 +168,25 @@ func (n *Node) Offers(name string) bool {
 // Has reports whether the node has any of the states.
 func (n *Node) Has(states State) bool { return n.State&states != 0 }
 
+// Large reports whether the node is larger than an icon or a spacer.
+func (n *Node) Large() bool {
+	const minSide = 100
+	return min(n.Bounds.Dx(), n.Bounds.Dy()) >= minSide
+}
+
+// Middle returns the point in the middle of an area.
+func Middle(area image.Rectangle) image.Point { return area.Min.Add(area.Size().Div(2)) }
+
 // Usable reports whether the node takes input.
 func (n *Node) Usable() bool { return n.Has(Enabled | Sensitive) }
 
 // Is reports whether the node exists and has one of the roles.
 func (n *Node) Is(roles ...Role) bool {
-	for _, role := range roles {
-		if n != nil && n.Role == role {
-			return true
-		}
-	}
-	return false
+	return n != nil && slices.Contains(roles, n.Role)
 }
+
+// IsField reports whether the node holds a value, and so takes its name from a label beside it.
+func (n *Node) IsField() bool { return n.Is(Text, Entry, Password, Spinner, ComboBox, Slider) }
 
 // Same reports whether both nodes are readings of one object.
 func (n *Node) Same(other *Node) bool { return n.path == other.path }
@@ -166,6 +194,14 @@ func (n *Node) Same(other *Node) bool { return n.path == other.path }
 // Within returns the nearest ancestor that has one of the roles, or nil.
 func (n *Node) Within(roles ...Role) *Node {
 	for n = n.Parent; n != nil && !n.Is(roles...); {
+		n = n.Parent
+	}
+	return n
+}
+
+// Window returns the top node that holds n.
+func (n *Node) Window() *Node {
+	for n.Parent.Parent != nil {
 		n = n.Parent
 	}
 	return n

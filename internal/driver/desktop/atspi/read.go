@@ -1,10 +1,10 @@
 package atspi
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strconv"
 	"sync"
 	"sync/atomic"
 
@@ -42,6 +42,7 @@ func (a *App) Read(ctx context.Context, earlier *Node, stale Staleness) (*Node, 
 	root := &Node{path: rootPath}
 	r.readChildren(root, earlier, 0)
 	nameMenus(root)
+	caption(root)
 	return root, context.Cause(ctx)
 }
 
@@ -62,16 +63,18 @@ func (r *reading) ok(err error) bool {
 // children returns the paths of at most limit children. That of one which cannot be read is empty.
 func (r *reading) children(n *Node, limit int) []dbus.ObjectPath {
 	var refs []reference
-	if n.Count <= limit {
-		r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildren", &refs))
-	} else {
+	listed := n.Count <= limit && r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildren", &refs))
+	if !listed {
+		if n.Count == 0 {
+			r.count(n) // An app may refuse a list that it finds too long.
+		}
 		refs = make([]reference, max(0, min(limit, n.Count)))
 		each(len(refs), func(i int) { r.ok(r.app.call(r.ctx, n.path, "Accessible.GetChildAtIndex", &refs[i], int32(i))) })
 	}
 	paths := make([]dbus.ObjectPath, min(len(refs), limit))
 	for i := range paths {
 		// An embedded process, such as a web view's, numbers its objects on its own.
-		if refs[i].Name == r.app.name {
+		if refs[i].Name == r.app.name && refs[i].Path != nullPath {
 			paths[i] = refs[i].Path
 		}
 	}
@@ -102,14 +105,14 @@ func (r *reading) readChildren(n, earlier *Node, depth int) {
 	switch {
 	case n.Columns > 0:
 		limit = min(n.Columns, maxColumns) * (maxRows + 1)
-	case n.Is(List, ListBox, Tree, Table, TreeTable) || n.Within(Tree) != nil:
+	case n.Is(List, ListBox, Tree, Table, TreeTable) || n.Has(Endless) || n.Within(Tree) != nil:
 		limit = maxItems
 	}
 	if limit < maxChildren {
 		r.count(n)
 	}
 	paths := r.children(n, limit)
-	n.Children, n.Surface = make([]*Node, len(paths)), len(paths) == 0 && n.Is(Panel, Unknown) && r.large(n)
+	n.Children, n.Surface = make([]*Node, len(paths)), len(paths) == 0 && n.Is(Panel, Unknown) && r.app.Swing() && n.Large()
 	each(len(paths), func(i int) {
 		child := &Node{path: paths[i], Parent: n, Index: i}
 		var before *Node
@@ -129,31 +132,44 @@ func (r *reading) readChildren(n, earlier *Node, depth int) {
 		}
 	})
 	n.Children = slices.DeleteFunc(n.Children, func(child *Node) bool { return child == nil })
+	if r.app.GTK4() && depth > 0 {
+		r.dropTurnedPages(n)
+	}
 }
 
 // read fills in a node, and reports whether it shows.
 func (r *reading) read(n, before *Node, depth int) bool {
 	var err error
 	n.State, err = r.app.state(r.ctx, n.path)
-	if !r.ok(err) || !n.shows() || depth > maxDepth || r.nodes.Add(1) > maxNodes {
+	// GTK 4 calls all widgets visible, and gives no room to those that are not.
+	gtk4 := r.app.GTK4()
+	if !r.ok(err) || !gtk4 && !n.shows() || depth > maxDepth || r.nodes.Add(1) > maxNodes || !r.readRole(n) {
 		return false
 	}
-	if role, known := r.app.roles.Load(n.path); known {
-		n.Role = role.(Role)
-	} else if !r.ok(r.app.call(r.ctx, n.path, "Accessible.GetRole", (*uint32)(&n.Role))) {
+	if n.Bounds, err = r.app.place(r.ctx, n); r.ok(err) && gtk4 && n.Bounds.Empty() {
 		return false
-	} else if !n.Has(Transient) {
-		r.app.roles.Store(n.path, n.Role)
 	}
-	n.Bounds, err = r.app.place(r.ctx, n)
-	r.ok(err)
 	if before != nil && before.Bounds != n.Bounds {
 		before = nil // What is in it has moved too.
 	}
 	r.readNames(n)
 	r.readContent(n, before)
-	if n.opens(r.app.Swing()) && !r.floats(n) {
+	if r.opens(n) && !r.floats(n) {
 		r.readChildren(n, before, depth)
+	}
+	return true
+}
+
+func (r *reading) readRole(n *Node) bool {
+	if role, known := r.app.roles.Load(n.path); known {
+		n.Role = role.(Role)
+		return true
+	}
+	if !r.ok(r.app.call(r.ctx, n.path, "Accessible.GetRole", (*uint32)(&n.Role))) {
+		return false
+	}
+	if n.Role = cmp.Or(plainRoles[n.Role], n.Role); !n.Has(Transient) {
+		r.app.roles.Store(n.path, n.Role)
 	}
 	return true
 }
@@ -168,113 +184,18 @@ func (n *Node) shows() bool {
 }
 
 // opens reports whether a node's children are worth reading.
-func (n *Node) opens(swing bool) bool {
+func (r *reading) opens(n *Node) bool {
 	switch {
+	case r.app.GTK4() && n.Is(Tab, CheckBox, Radio, Text):
+		return true // They hold their label, or a context menu.
 	case n.Is(Tab):
 		return n.Has(Selected)
 	case n.Is(Label) && n.Within(Tree) != nil:
 		return n.Has(Expanded)
 	}
 	// Other toolkits put labels in buttons, and submenus in items.
-	if swing && n.Is(Button, Toggle, MenuItem) {
+	if r.app.Swing() && n.Is(Button, Toggle, MenuItem) {
 		return false
 	}
-	return !n.Is(ScrollBar, Slider, Spinner, Text, Entry, Password, ToolTip, Label, CheckBox, Radio, CheckMenuItem, RadioMenuItem, Separator, Icon)
-}
-
-func (r *reading) readNames(n *Node) {
-	if n.Is(RootPane, LayeredPane, Viewport, ScrollPane, ScrollBar, Separator, Filler, MenuBar, ToolBar) && !n.Parent.Is(List, Table, Tree) {
-		return
-	}
-	r.ok(r.app.get(r.ctx, n.path, "Accessible", "Name", &n.Name))
-	if n.Name == "" && n.Is(Button, Toggle, MenuButton, CheckBox, Radio, MenuItem, Text, Entry, ComboBox, Slider, Spinner, Tab) {
-		r.ok(r.app.get(r.ctx, n.path, "Accessible", "Description", &n.Description))
-	}
-}
-
-func (r *reading) readContent(n, before *Node) {
-	switch n.Role {
-	case Text, Entry:
-		r.readText(n)
-		var attributes map[string]string
-		if n.Name == "" && !r.app.Swing() && r.ok(r.app.call(r.ctx, n.path, "Accessible.GetAttributes", &attributes)) {
-			n.Placeholder = attributes["placeholder-text"]
-		}
-	case Spinner:
-		r.readText(n)
-		r.ok(r.app.get(r.ctx, n.path, "Value", "MinimumValue", &n.Min))
-		r.ok(r.app.get(r.ctx, n.path, "Value", "MaximumValue", &n.Max))
-	case Slider, Dial:
-		var value float64
-		if r.ok(r.app.get(r.ctx, n.path, "Value", "CurrentValue", &value)) {
-			n.Text = strconv.FormatFloat(value, 'g', 6, 64)
-		}
-	case Label:
-		var faces []string
-		n.Surface = r.large(n) && r.ok(r.app.call(r.ctx, n.path, "Accessible.GetInterfaces", &faces)) && slices.Contains(faces, prefix+"Image")
-	case ComboBox:
-		r.readOptions(n)
-	case Table, TreeTable, Tree:
-		r.readHeaders(n, before)
-	}
-}
-
-func (r *reading) readText(n *Node) {
-	var length int32
-	if r.ok(r.app.get(r.ctx, n.path, "Text", "CharacterCount", &length)) && length > 0 {
-		r.ok(r.app.call(r.ctx, n.path, "Text.GetText", &n.Text, int32(0), min(length, maxText)))
-	}
-	if length > maxText {
-		n.Text += "…"
-	}
-}
-
-func (r *reading) readHeaders(n, before *Node) {
-	var columns int32
-	r.ok(r.app.get(r.ctx, n.path, "Table", "NColumns", &columns))
-	if n.Columns = int(columns); before != nil && before.Columns == n.Columns {
-		n.Headers = before.Headers
-		return
-	}
-	n.Headers = make([]string, max(0, min(n.Columns, maxColumns)))
-	each(len(n.Headers), func(i int) { r.ok(r.app.call(r.ctx, n.path, "Table.GetColumnDescription", &n.Headers[i], int32(i))) })
-}
-
-// readOptions finds the list or menu that a combo box holds, closed though it is.
-func (r *reading) readOptions(combo *Node) {
-	const maxWrappers = 4
-	holder := &Node{path: combo.path}
-	for range maxWrappers {
-		if holder = r.inner(holder); holder == nil {
-			return
-		}
-		if holder.Is(List, Menu) {
-			break
-		}
-	}
-	r.count(holder)
-	paths := r.children(holder, maxOptions)
-	items := make([]Node, len(paths))
-	each(len(paths), func(i int) {
-		if paths[i].IsValid() && r.ok(r.app.get(r.ctx, paths[i], "Accessible", "Name", &items[i].Name)) && items[i].Name == "" {
-			r.ok(r.app.call(r.ctx, paths[i], "Accessible.GetRole", (*uint32)(&items[i].Role)))
-		}
-	})
-	for i := range items {
-		if !items[i].Is(Separator) {
-			combo.Options = append(combo.Options, Option{items[i].Name, i})
-		}
-	}
-	combo.MoreOptions = holder.Count > len(paths)
-}
-
-// inner returns the child of n that is or may hold a combo box's list.
-func (r *reading) inner(n *Node) *Node {
-	for _, path := range r.children(n, maxItems) {
-		child := &Node{path: path}
-		if path.IsValid() && r.ok(r.app.call(r.ctx, path, "Accessible.GetRole", (*uint32)(&child.Role))) && child.Is(List, Menu, PopupMenu, ScrollPane, Viewport) {
-			return child
-		}
-	}
-	return nil
+	return !n.Is(ScrollBar, Slider, Spinner, Text, Entry, Password, ToolTip, Label, CheckBox, Radio, CheckMenuItem, RadioMenuItem, Separator, Icon, Image)
 }

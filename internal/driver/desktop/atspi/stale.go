@@ -6,21 +6,13 @@ import "image"
 // with the given bounds. They are empty if nothing has.
 type Staleness func(window, area image.Rectangle) image.Rectangle
 
-// window returns the top node that holds n.
-func (n *Node) window() *Node {
-	for n.Parent.Parent != nil {
-		n = n.Parent
-	}
-	return n
-}
-
 // unchanged reports whether nothing was drawn where a node or any node below it
 // is. Those of an open menu lie outside the menu's own bounds.
 func (r *reading) unchanged(n *Node) bool {
 	if n.Bounds.Empty() {
 		return false
 	}
-	window := n.window().Bounds
+	window := n.Window().Bounds
 	for node := range n.All() {
 		if !r.stale(window, node.Bounds).Empty() {
 			return false
@@ -43,5 +35,5 @@ func (r *reading) stands(n *Node) bool {
 			part = part.Intersect(p.Bounds)
 		}
 	}
-	return !part.Inset(margin).In(r.stale(n.window().Bounds, part))
+	return !part.Inset(margin).In(r.stale(n.Window().Bounds, part))
 }

@@ -8,23 +8,15 @@ import (
 	"github.com/godbus/dbus/v5"
 )
 
-// The coordinates in which a toolkit gives bounds.
-const (
-	onScreen uint32 = 0
-	inParent uint32 = 2
-)
-
 // Swing reports whether the app is seen through Java's bridge.
-func (a *App) Swing() bool { return strings.HasPrefix(a.Toolkit, "J2SE") }
+func (a *App) Swing() bool { return strings.HasPrefix(a.toolkit, "J2SE") }
 
-// place returns a node's bounds on the screen. Java's bridge adds a component's
+// placeInSwing returns a node's bounds on the screen. Java's bridge adds a component's
 // position to that of its accessible parent, which for a window, a menu, a menu's
 // item and a tab's content is not the component that holds it.
-func (a *App) place(ctx context.Context, n *Node) (image.Rectangle, error) {
+func (a *App) placeInSwing(ctx context.Context, n *Node) (image.Rectangle, error) {
 	var origin image.Point
 	switch p := n.Parent; {
-	case !a.Swing():
-		return a.bounds(ctx, n.path, onScreen)
 	case p.Parent == nil:
 	case p.Is(Tab):
 		origin = p.Parent.Bounds.Min
@@ -39,12 +31,6 @@ func (a *App) place(ctx context.Context, n *Node) (image.Rectangle, error) {
 	}
 	bounds, err := a.bounds(ctx, n.path, inParent)
 	return bounds.Add(origin), err
-}
-
-// large reports whether a node of Swing is larger than an icon or a spacer.
-func (r *reading) large(n *Node) bool {
-	const minSide = 100
-	return r.app.Swing() && min(n.Bounds.Dx(), n.Bounds.Dy()) >= minSide
 }
 
 // floats reports whether Swing shows the node's children in a pop-up, which is

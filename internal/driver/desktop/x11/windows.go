@@ -63,16 +63,29 @@ func (d *Display) property(id xproto.Window, name string) []byte {
 	return reply.Value
 }
 
-// tell sends a window manager's message, and reports whether the window takes it.
-func (d *Display) tell(w Window, protocol string) bool {
-	id := xproto.Window(w.ID)
-	for atom := range slices.Chunk(d.property(id, "WM_PROTOCOLS"), 4) {
-		if len(atom) == 4 && xproto.Atom(xgb.Get32(atom)) == d.atom(protocol) {
-			d.send(w, "WM_PROTOCOLS", d.atom(protocol))
+// lists reports whether a window's property, which is a list of names, has that name.
+func (d *Display) lists(w Window, property, name string) bool {
+	for atom := range slices.Chunk(d.property(xproto.Window(w.ID), property), 4) {
+		if len(atom) == 4 && xproto.Atom(xgb.Get32(atom)) == d.atom(name) {
 			return true
 		}
 	}
 	return false
+}
+
+// IsDialog reports whether a window asks to be treated as a dialog.
+func (d *Display) IsDialog(w Window) bool {
+	return d.lists(w, "_NET_WM_WINDOW_TYPE", "_NET_WM_WINDOW_TYPE_DIALOG")
+}
+
+// IsModal reports whether a window asks that those under it get no input.
+func (d *Display) IsModal(w Window) bool { return d.lists(w, "_NET_WM_STATE", "_NET_WM_STATE_MODAL") }
+
+// tell sends a window manager's message, if the window takes it.
+func (d *Display) tell(w Window, protocol string) {
+	if d.lists(w, "WM_PROTOCOLS", protocol) {
+		d.send(w, "WM_PROTOCOLS", d.atom(protocol))
+	}
 }
 
 // Nudge sends a window a message that means nothing, to wake the app's event loop.
