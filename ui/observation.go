@@ -127,6 +127,8 @@ type Input struct {
 	Placeholder  string   `json:"placeholder,omitempty"`
 	Accept       string   `json:"accept,omitempty"`
 	Options      []Option `json:"options,omitempty"`
+	// Suggests is set for a text field that lists values to choose from.
+	Suggests bool `json:"suggests,omitempty"`
 	// Rejected is set while the app marks the field as wrong, and Complaint is
 	// the message that it shows for it.
 	Rejected  bool   `json:"rejected,omitempty"`

@@ -38,11 +38,8 @@ func (c *copies) filter(page *identity.Noted, text string) {
 		return
 	}
 	for i := range page.Widgets {
-		if link := page.Widgets[i].Link; strings.HasPrefix(link, folder) && identity.Leaves(link, page.Location) && page.Filtered[i] == "" {
-			if page.Filtered == nil {
-				page.Filtered = map[int]string{}
-			}
-			page.Filtered[i] = copied
+		if link := page.Widgets[i].Link; strings.HasPrefix(link, folder) && identity.Leaves(link, page.Location) {
+			page.LeaveAlone(i, copied)
 		}
 	}
 }

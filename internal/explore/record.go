@@ -174,10 +174,7 @@ func Note(g *guide.Guide, obs *ui.Observation) identity.Noted {
 	noted := identity.Noted{Observation: obs}
 	for i := range obs.Widgets {
 		if reason := g.Filter(obs, i); reason != "" {
-			if noted.Filtered == nil {
-				noted.Filtered = map[int]string{}
-			}
-			noted.Filtered[i] = reason
+			noted.LeaveAlone(i, reason)
 		} else if guide.Destructive(&obs.Widgets[i]) {
 			noted.Destructive = append(noted.Destructive, i)
 		}

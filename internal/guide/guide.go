@@ -126,6 +126,9 @@ func (g *Guide) Filter(obs *ui.Observation, widget int) (reason string) {
 
 func (g *Guide) judge(obs *ui.Observation) []string {
 	reasons := protect(obs, &g.settings)
+	if !g.settings.permits(PermitLanguage) {
+		keepLanguage(obs, reasons)
+	}
 	for i := range g.filters {
 		if f := &g.filters[i]; f.when.holds(obs) {
 			for j := range obs.Widgets {

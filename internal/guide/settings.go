@@ -15,8 +15,8 @@ type Settings struct {
 	Forms []Form `yaml:"forms,omitempty"`
 	// Values are valid values, by a field's label, name, id or selector.
 	Values map[string][]string `yaml:"values,omitempty"`
-	// Permit lets Rummage log out (logout), or change and delete the account that it runs as (account).
-	Permit []string `yaml:"permit,omitempty" jsonschema:"enum=logout,enum=account"`
+	// Permit lets Rummage log out (logout), change and delete the account that it runs as (account), or switch the app's language (language).
+	Permit []string `yaml:"permit,omitempty" jsonschema:"enum=logout,enum=account,enum=language"`
 
 	// SignedIn is set if the run has a login of any kind, and Accounts holds the
 	// user names that are known.
@@ -34,8 +34,9 @@ type Vault interface {
 
 // The values of Settings.Permit.
 const (
-	PermitLogout  = "logout"
-	PermitAccount = "account"
+	PermitLogout   = "logout"
+	PermitAccount  = "account"
+	PermitLanguage = "language"
 )
 
 // A Filter keeps Rummage from the controls that match all that it names.
@@ -99,8 +100,8 @@ type Form struct {
 // Validate checks what no entry checks by itself.
 func (s *Settings) Validate() error {
 	for _, permit := range s.Permit {
-		if permit != PermitLogout && permit != PermitAccount {
-			return fmt.Errorf("cannot permit %q: use %s or %s", permit, PermitLogout, PermitAccount)
+		if permit != PermitLogout && permit != PermitAccount && permit != PermitLanguage {
+			return fmt.Errorf("cannot permit %q: use %s, %s or %s", permit, PermitLogout, PermitAccount, PermitLanguage)
 		}
 	}
 	return nil

@@ -34,6 +34,8 @@ type list struct {
 	slots map[string]int
 	menu  bool
 	data  bool
+	// hidden is set if the controls in the rows are.
+	hidden bool
 }
 
 // markRows finds the lists of data and marks their controls as rows. It returns
@@ -43,6 +45,7 @@ func markRows(obs *ui.Observation, controls []Control) (facts, spare []string, c
 	for i := range lists {
 		lists[i].data = lists[i].holdsData(obs, controls)
 	}
+	markWrappers(lists, controls)
 	for i := range lists {
 		l := &lists[i]
 		outer := outermostData(lists, i)
@@ -54,7 +57,7 @@ func markRows(obs *ui.Observation, controls []Control) (facts, spare []string, c
 				l.makeRow(&controls[m])
 			}
 		}
-		if (outer == nil || outer == l) && l.counts(obs, controls) {
+		if (outer == nil || outer == l) && l.counts(obs) {
 			facts = append(facts, l.fact())
 			spare = append(spare, l.fact()+": "+bucket(l.Rows))
 		}
@@ -77,6 +80,9 @@ func gatherLists(obs *ui.Observation, controls []Control) []list {
 		w := &obs.Widgets[i]
 		if w.List == 0 || w.List > len(lists) || menuRoles[w.Role] && lists[w.List-1].Kind != "table" {
 			continue
+		}
+		if len(lists[w.List-1].members) == 0 {
+			lists[w.List-1].hidden = controls[i].Hidden
 		}
 		lists[w.List-1].members = append(lists[w.List-1].members, i)
 		lists[w.List-1].slots[controls[i].Slot]++
@@ -118,6 +124,39 @@ func (l *list) holdsData(obs *ui.Observation, controls []Control) bool {
 	return repeated*3 > len(l.members) && repeated*2 >= l.Rows
 }
 
+// minWrappedRows is how many like parts are records. Two could be the halves of a page.
+const minWrappedRows = 3
+
+// markWrappers finds the lists of data whose rows are laid out with further lists,
+// and so have no controls of their own. Nearly every row has a control of one name.
+func markWrappers(lists []list, controls []Control) {
+	type named struct {
+		list int
+		name string
+	}
+	rows := map[named]map[int]bool{}
+	for i := range lists {
+		// A list comes after the one around it.
+		for inner, at := &lists[i], i; inner.List.List > 0 && inner.List.List <= at; inner = &lists[at] {
+			at = inner.List.List - 1
+			outer := &lists[at]
+			if outer.menu || len(outer.members) > 0 || outer.Rows < minWrappedRows {
+				continue
+			}
+			for _, m := range lists[i].members {
+				key := named{at, controls[m].Name}
+				if rows[key] == nil {
+					rows[key] = map[int]bool{}
+				}
+				rows[key][inner.Row] = true
+				if len(rows[key])*4 >= outer.Rows*3 {
+					outer.data, outer.hidden = true, controls[m].Hidden
+				}
+			}
+		}
+	}
+}
+
 // routesBy reports whether a template that was cut before a value ends in a routing key.
 func routesBy(prefix string) bool {
 	at := strings.LastIndexAny(prefix, "?&")
@@ -149,15 +188,12 @@ func (l *list) makeRow(c *Control) {
 
 // counts reports whether it matters to the screen that the list has rows. A
 // plain list without controls is prose.
-func (l *list) counts(obs *ui.Observation, controls []Control) bool {
+func (l *list) counts(obs *ui.Observation) bool {
 	if l.Rows == 0 || l.menu {
 		return false
 	}
-	if len(l.members) > 0 {
-		if controls[l.members[0]].Hidden {
-			return false
-		}
-		return l.data || l.Kind == "table"
+	if len(l.members) > 0 || l.data {
+		return !l.hidden && (l.data || l.Kind == "table")
 	}
 	kind, _ := splitScope(l.Scope)
 	if obs.Layer != "" && kind != "dialog" || passingScopes[kind] {

@@ -2,7 +2,6 @@ package identity
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/rummage-test/rummage/ui"
@@ -43,6 +42,13 @@ var (
 	passingScopes = set("status log marquee timer tooltip")
 	// passingWords are in the style classes of toasts and tips that say nothing of their role.
 	passingWords = set("tooltip tippy popover toast snackbar notification")
+	// A button with one of sideWords, or with one of showWords and one of chromeWords,
+	// names the other of two looks of one screen.
+	sideWords   = set("ascending descending dark light")
+	showWords   = set("open close show hide expand collapse")
+	chromeWords = set("menu sidebar navigation drawer password")
+	// helperWords start the labels of the buttons inside a field.
+	helperWords = set("clear open close")
 	// labelledRoles share a field name with their twins.
 	labelledRoles = set("button radio checkbox")
 )
@@ -77,13 +83,18 @@ func newControl(w *ui.Widget, obs *ui.Observation) Control {
 	default:
 		c.Name = plainName(w, classes)
 	}
+	c.Hidden = c.Hidden || w.Role == "button" && flips(c.Name)
 	return c
 }
 
 // passes reports whether a widget is a toast or a tip, or in one. Many close on a click, which makes them controls.
 func passes(w *ui.Widget, scopeKind string) bool {
-	return passingScopes[scopeKind] ||
-		w.Role == "generic" && slices.ContainsFunc(words(strings.ToLower(w.Class)), func(word string) bool { return passingWords[word] })
+	return passingScopes[scopeKind] || w.Role == "generic" && hasWord(w.Class, passingWords) && !strings.Contains(w.Class, "trigger")
+}
+
+// flips reports whether a button's name changes with each click, as "Sort by date ascending" does.
+func flips(name string) bool {
+	return hasWord(name, sideWords) || hasWord(name, showWords) && hasWord(name, chromeWords)
 }
 
 // stableField rejects the names that component libraries generate for radio groups.
@@ -99,6 +110,28 @@ func plainName(w *ui.Widget, classes string) string {
 		return "#" + id
 	}
 	return cmp.Or(classes, w.Path)
+}
+
+// hideHelpers keeps out of the key the small buttons that follow a field, such as
+// a cross that empties it. They come and go with its value and the focus.
+func hideHelpers(obs *ui.Observation, controls []Control) {
+	afterField := false
+	for i := range controls {
+		w := &obs.Widgets[i]
+		if afterField && !w.Submits && !controls[i].Fixed && isHelper(w) {
+			controls[i].Hidden = true
+		} else {
+			afterField = w.Role == "textbox" || w.Role == "combobox"
+		}
+	}
+}
+
+func isHelper(w *ui.Widget) bool {
+	label := words(w.Label)
+	if len(label) == 0 {
+		return w.Role == "generic"
+	}
+	return w.Role == "button" && len(label) <= 2 && helperWords[strings.ToLower(label[0])]
 }
 
 // nameTwins tells apart controls outside collections that share a test id.

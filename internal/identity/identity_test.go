@@ -78,6 +78,20 @@ func todo(names ...string) *ui.Observation {
 	return obs
 }
 
+// cards is a list of records, each laid out with a list of its own.
+func cards(names ...string) *ui.Observation {
+	obs := page("/")
+	obs.Lists = []ui.List{{Kind: "siblings", Path: "main>div", Rows: len(names)}}
+	for row, name := range names {
+		obs.Lists = append(obs.Lists, ui.List{Kind: "list", Path: "div>ul", Rows: 3, List: 1, Row: row})
+		for _, w := range []ui.Widget{link(name, "/trees/"+name), button("Download")} {
+			w.List = len(obs.Lists)
+			obs.Widgets = append(obs.Widgets, w)
+		}
+	}
+	return obs
+}
+
 func sample(rules *Rules, settings Settings, obs *ui.Observation) Sample {
 	r := Read(Noted{Observation: obs}, settings)
 	return Sample{r, rules.Screen(r)}
@@ -109,6 +123,7 @@ func TestScreens(t *testing.T) {
 	icon := func(id, class string) *ui.Observation {
 		return page("/", with(button(""), func(w *ui.Widget) { w.ID, w.Class = id, class }))
 	}
+	field := with(button("Town"), func(w *ui.Widget) { w.Role = "textbox" })
 	submit := func(label string) *ui.Observation {
 		return page("/", with(button(label), func(w *ui.Widget) { w.Field, w.Submits = "op", true }))
 	}
@@ -116,23 +131,30 @@ func TestScreens(t *testing.T) {
 		a, b *ui.Observation
 		same bool
 	}{
-		"records":          {page("/o/1", link("Edit", "/o/1/edit")), page("/o/2", link("Edit", "/o/2/edit")), true},
-		"free query":       {page("/", link("Foo", "/w?id=foo")), page("/", link("Bar", "/w?id=bar")), true},
-		"enumerated query": {page("/", link("Go", "/w?show=new")), page("/", link("Go", "/w?show=old")), false},
-		"pager":            {page("/", link("1", "/?p=1")), page("/", link("7", "/?p=7"), link("8", "/?p=8")), true},
-		"anchors":          {page("/a/1", link("Top", "/a/1#top")), page("/a/2", link("Top", "/a/2#top")), true},
-		"generated names":  {icon(":r1:", "trash css-abc active"), icon("mui-482", "trash x7Kq2Zp"), true},
-		"icons":            {icon("", "trash"), icon("", "pencil"), false},
-		"twins":            {submit("Save"), submit("Preview"), false},
-		"rows":             {todo("milk", "eggs"), todo("tea", "jam", "oats"), true},
-		"empty or not":     {todo(), todo("milk", "eggs"), false},
-		"behind a dialog":  {dialog("One"), dialog("Two"), true},
-		"dialog":           {dialog("One"), page("/", button("OK")), false},
-		"tab":              {tabs("A"), tabs("B"), false},
-		"error":            {form(false), form(true), false},
-		"status":           {page("/"), &ui.Observation{Location: "/", Status: 404}, false},
-		"tip":              {page("/"), page("/", with(button("Zoom in"), func(w *ui.Widget) { w.Role, w.Class = "generic", "ui-popover small" })), true},
-		"toast":            {page("/"), page("/", with(button("Undo"), func(w *ui.Widget) { w.Scope = "status" })), true},
+		"records":           {page("/o/1", link("Edit", "/o/1/edit")), page("/o/2", link("Edit", "/o/2/edit")), true},
+		"free query":        {page("/", link("Foo", "/w?id=foo")), page("/", link("Bar", "/w?id=bar")), true},
+		"enumerated query":  {page("/", link("Go", "/w?show=new")), page("/", link("Go", "/w?show=old")), false},
+		"pager":             {page("/", link("1", "/?p=1")), page("/", link("7", "/?p=7"), link("8", "/?p=8")), true},
+		"anchors":           {page("/a/1", link("Top", "/a/1#top")), page("/a/2", link("Top", "/a/2#top")), true},
+		"generated names":   {icon(":r1:", "trash css-abc active"), icon("mui-482", "trash x7Kq2Zp"), true},
+		"icons":             {icon("", "trash"), icon("", "pencil"), false},
+		"twins":             {submit("Save"), submit("Preview"), false},
+		"rows":              {todo("milk", "eggs"), todo("tea", "jam", "oats"), true},
+		"empty or not":      {todo(), todo("milk", "eggs"), false},
+		"behind a dialog":   {dialog("One"), dialog("Two"), true},
+		"dialog":            {dialog("One"), page("/", button("OK")), false},
+		"tab":               {tabs("A"), tabs("B"), false},
+		"error":             {form(false), form(true), false},
+		"status":            {page("/"), &ui.Observation{Location: "/", Status: 404}, false},
+		"tip":               {page("/"), page("/", with(button("Zoom in"), func(w *ui.Widget) { w.Role, w.Class = "generic", "ui-popover small" })), true},
+		"sort order":        {page("/", button("Sort by name ascending")), page("/", button("Sort by name descending")), true},
+		"side bar":          {page("/", button("Open menu")), page("/", button("Close menu")), true},
+		"status buttons":    {page("/", button("Open issue")), page("/", button("Close issue")), false},
+		"what shows a tip":  {page("/"), page("/", with(button("More"), func(w *ui.Widget) { w.Role, w.Class = "generic", "tooltip__trigger" })), false},
+		"wrapped rows":      {cards("ash", "elm", "oak"), cards("fir", "yew", "box", "bay"), true},
+		"a field's buttons": {page("/", field, button("Open")), page("/", field, button("Clear value"), button("Close")), true},
+		"after a field":     {page("/", field, button("Save")), page("/", field, button("Send")), false},
+		"toast":             {page("/"), page("/", with(button("Undo"), func(w *ui.Widget) { w.Scope = "status" })), true},
 	} {
 		if same := stateOf(Settings{}, c.a) == stateOf(Settings{}, c.b); same != c.same {
 			t.Errorf("%s: same screen = %v, want %v", name, same, c.same)
@@ -249,6 +271,15 @@ func TestGeneralise(t *testing.T) {
 	rules.Add(Rule{Kind: Free, Subject: "/wiki/*"})
 	if both := samples(wiki("Cats"), wiki("Dogs")); both[0].Screen.State != both[1].Screen.State || both[0].Screen.Route != "/wiki/*" {
 		t.Errorf("after the rule: %+v and %+v", both[0].Screen, both[1].Screen)
+	}
+}
+
+func TestAFreeSegmentStaysFreeWhenOneBeforeItIsFreed(t *testing.T) {
+	rules := NewRules()
+	rules.Add(Rule{Kind: Free, Subject: "/repos/ann/*"})
+	rules.Add(Rule{Kind: Free, Subject: "/repos/*"})
+	if got := rules.Route("/repos/ann/notes"); got != "/repos/*/*" {
+		t.Errorf("route = %q", got)
 	}
 }
 

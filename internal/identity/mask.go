@@ -38,6 +38,15 @@ func partsWords(r rune) bool { return !isWordRune(r) }
 
 func words(text string) []string { return strings.FieldsFunc(text, partsWords) }
 
+func hasWord(text string, among map[string]bool) bool {
+	for word := range strings.FieldsFuncSeq(text, partsWords) {
+		if among[strings.ToLower(word)] {
+			return true
+		}
+	}
+	return false
+}
+
 // Mask returns what is stable about a label: its first words in lower case, with
 // "#" for each run of numbers and dates, and "*" from the first made-up word on.
 // A label with no word in it, such as "×", is kept.

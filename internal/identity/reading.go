@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -24,6 +25,14 @@ type Noted struct {
 	Custom []string `json:"custom,omitempty"`
 	// Forced is set if the one custom action must come before any other.
 	Forced bool `json:"forced,omitempty"`
+}
+
+// LeaveAlone filters a widget, unless there is a reason already.
+func (n *Noted) LeaveAlone(widget int, reason string) {
+	if n.Filtered == nil {
+		n.Filtered = map[int]string{}
+	}
+	n.Filtered[widget] = cmp.Or(n.Filtered[widget], reason)
 }
 
 // A Reading is all that identity makes of an observation without learned rules.
@@ -57,6 +66,7 @@ func Read(obs Noted, settings Settings) *Reading {
 		r.Location = parseTemplate(obs.Location).String()
 	}
 	r.readLists(obs.Observation)
+	hideHelpers(obs.Observation, r.Controls)
 	nameTwins(obs.Observation, r.Controls)
 	r.readPage(obs.Observation)
 	r.readErrors(obs.Observation)

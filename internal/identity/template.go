@@ -146,9 +146,11 @@ func (t template) free(variables map[string]bool) template {
 	if len(variables) == 0 {
 		return t
 	}
+	given := t
 	t = template{slices.Clone(t.segments), slices.Clone(t.query)}
 	for i := 1; i < len(t.segments); i++ {
-		if variables[t.segmentVariable(i)] {
+		// A variable may have been found before one further left was.
+		if variables[t.segmentVariable(i)] || variables[given.segmentVariable(i)] {
 			t.segments[i] = masked
 		}
 	}

@@ -65,7 +65,7 @@ func (p *plan) choose(f *field) []ui.Action {
 		}
 		action.Verb, action.Text = ui.Slide, []string{"max", "min"}[p.nth(2)]
 	case picker:
-		return p.pickWithKeys(f)
+		return p.pickWithKeys(f, ui.Action{Verb: ui.Click})
 	case choice:
 		options := realOptions(f)
 		chosen := slices.ContainsFunc(options, func(o ui.Option) bool { return o.Value == f.Value || o.Label == f.Value })
@@ -91,9 +91,17 @@ func (p *plan) optional(f *field) bool {
 		phrase.Of(f.input.Options[0].Label) == ""
 }
 
-// pickWithKeys works a scripted select, whose options do not exist until it opens.
-func (p *plan) pickWithKeys(f *field) []ui.Action {
-	actions := []ui.Action{{Verb: ui.Click, Target: p.obs.Target(f.index)}}
+// takesSuggestion reports whether to choose among a text field's suggestions. Many
+// such fields accept nothing else. Every second retry types, in case there are none.
+func (p *plan) takesSuggestion(f *field) bool {
+	return f.input.Suggests && !p.alone && len(p.fields) > 1 && f.kind != search && p.memory.attempt%2 == 0
+}
+
+// pickWithKeys works a scripted select, whose options do not exist until the given actions open it.
+func (p *plan) pickWithKeys(f *field, actions ...ui.Action) []ui.Action {
+	for i := range actions {
+		actions[i].Target = p.obs.Target(f.index)
+	}
 	downs := p.choice
 	if downs == 0 {
 		downs = 1 + p.rng.IntN(pickerChoices)
@@ -101,7 +109,8 @@ func (p *plan) pickWithKeys(f *field) []ui.Action {
 	for range downs {
 		actions = append(actions, ui.Action{Verb: ui.Press, Text: "ArrowDown"})
 	}
-	return append(actions, ui.Action{Verb: ui.Press, Text: "Enter"})
+	// A list that takes several choices stays open until the focus leaves it.
+	return append(actions, ui.Action{Verb: ui.Press, Text: "Enter"}, ui.Action{Verb: ui.Press, Text: "Tab"})
 }
 
 // Set returns the action that gives the observation's i-th widget a value from

@@ -163,6 +163,12 @@ func (p *plan) fill(f *field) []ui.Action {
 	if !f.kind.typed() {
 		return p.choose(f)
 	}
+	if p.takesSuggestion(f) {
+		if f.Value != "" && p.leaves(f) {
+			return nil
+		}
+		return p.pickWithKeys(f, ui.Action{Verb: ui.Type}, ui.Action{Verb: ui.Press, Text: "ArrowDown"})
+	}
 	if previous, ok := p.last[f.kind]; ok && (f.kind == password || repeats.In(f.words)) {
 		return p.typing(f, previous)
 	}

@@ -55,6 +55,17 @@ func fill(f *Filler, obs *ui.Observation, variant string, seed int) map[string]s
 	return byLabel(actions)
 }
 
+func TestASuggestionIsChosen(t *testing.T) {
+	actions, _ := NewFiller(Values{}).Fill(page(box("Owner", ui.Input{Suggests: true}), box("Title", ui.Input{})), 1, Valid+":1", seeded(1))
+	var got []string
+	for _, a := range actions[:5] {
+		got = append(got, string(a.Verb)+" "+a.Text)
+	}
+	if want := []string{"type ", "press ArrowDown", "press ArrowDown", "press Enter", "press Tab"}; !slices.Equal(got, want) {
+		t.Errorf("actions = %q, want %q", got, want)
+	}
+}
+
 func TestValidValuesFitTheField(t *testing.T) {
 	for _, c := range []struct {
 		label string

@@ -89,11 +89,9 @@ func (k *kin) destination(rules *identity.Rules, template string) *extend.Destin
 		route := rules.Route(template)
 		d.Route = k.route(route)
 		d.Parts = []*extend.Part{&d.Route.Part}
-		_, query, _ := strings.Cut(template, "?")
-		for parameter := range strings.SplitSeq(query, "&") {
-			// A parameter without a value says nothing.
-			if _, value, _ := strings.Cut(parameter, "="); value != "" {
-				d.Parts = append(d.Parts, entry(k.parts, [2]string{route, parameter}))
+		for position, part := range identity.Parts(template) {
+			if position < 0 {
+				d.Parts = append(d.Parts, entry(k.parts, [2]string{route, part}))
 			}
 		}
 	}

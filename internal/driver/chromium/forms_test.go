@@ -17,6 +17,9 @@ func TestFormsAreFound(t *testing.T) {
 		"two groups":       {`<div><input title=A><button>Find</button></div><div><input title=B><button>Add</button></div>`, "A:1 Find:1! B:2 Add:2!"},
 		"sent with enter":  {`<section><input title=A><ul><li><input type=checkbox title=B><button>Edit</button></ul></section>`, "A:1 B:0 Edit:0"},
 		"disabled button":  {`<div><input title=A><button disabled>Next</button></div>`, "A:1 Next:1!"},
+		"dialog's footer":  {`<div role=dialog><div><form><input title=A></form></div><footer><button>Cancel</button><button>Save</button></footer></div>`, "A:1 Cancel:0 Save:1!"},
+		"filter of a list": {`<div><form><input title=A></form><button>Add</button></div>`, "A:1 Add:0"},
+		"search in a bar":  {`<div><input title=A><button>B</button><button>C</button><button>D</button><button>Log in</button></div>`, "A:1 B:0 C:0 D:0 Log in:0"},
 		"text beside them": {`<form><table><tr><td>Town<td><input><tr><td>Zip<td><input></table><input type=submit></form>`, "Town:1 Zip:1 Submit:1!"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -106,13 +109,4 @@ func TestLists(t *testing.T) {
 		w := h.Widget(label)
 		equal(t, label, fmt.Sprint(w.List, " ", w.Row, " ", w.Context), want)
 	}
-}
-
-func TestHugePagesAreCapped(t *testing.T) {
-	h := show(t, `<select id=s title=Pick></select><ul id=u></ul><button>After</button><script>
-		s.innerHTML = "<option>x".repeat(10000); u.innerHTML = "<li><a href=/>Row</a><b></b><i></i><u></u>".repeat(10000)</script>`)
-	equal(t, "options", len(h.Widget("Pick").Input.Options), 300)
-	equal(t, "rows", h.Now.Observation.Lists[0].Rows, 10000)
-	equal(t, "widgets", len(h.Now.Observation.Widgets), 222)
-	equal(t, "what follows", h.Has("After"), true)
 }

@@ -55,7 +55,7 @@ func (s spot) click(button string, count int) []stroke {
 const maxHovers = 5
 
 // aim returns a point of the window at which the pointer meets a widget, after
-// hovering over whatever shows it.
+// scrolling there and hovering over whatever shows it.
 func (d *Driver) aim(ctx context.Context, p place, verify bool) (spot, error) {
 	for range maxHovers {
 		var s spot
@@ -63,10 +63,15 @@ func (d *Driver) aim(ctx context.Context, p place, verify bool) (spot, error) {
 		if err == nil {
 			err = p.toWindow(ctx, &s, true)
 		}
-		if err := d.missed(s.Miss, err, verify); err != nil || !s.Hover {
+		if err := d.missed(s.Miss, err, verify); err != nil || !s.Hover && !s.Scrolled {
 			return s, err
 		}
-		if err := d.input(ctx, p.window(), []stroke{s.move()}); err != nil {
+		if s.Hover {
+			err = d.input(ctx, p.window(), []stroke{s.move()})
+		} else {
+			err = d.pause(ctx, p.view)
+		}
+		if err != nil {
 			return s, err
 		}
 		verify = false

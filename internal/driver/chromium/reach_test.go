@@ -88,6 +88,7 @@ func TestOnlyWhatAPersonCanUseIsOffered(t *testing.T) {
 		{"disabled", `<fieldset disabled><button>A</button></fieldset><div role=button aria-disabled=true>B</div><p inert><button>C</button></p>`, "A disabled, B disabled, C covered", ""},
 		{"outside", `<a href="http://other.test/">A</a> <a href="mailto:a@example.com">B</a> <a href="/in">C</a>`, "A outside, B outside, C", ""},
 		{"backdrop", page + veil + `<div style="position:fixed;top:40%;left:40%"><button>OK</button></div>`, "Near covered, Far covered, OK", "dialog"},
+		{"disabled behind a backdrop", `<button disabled>A</button>` + veil + `<div style="position:fixed;top:40%"><button disabled style="pointer-events:none">B</button><button>OK</button></div>`, "A covered, B disabled, OK", "dialog"},
 		{"modal dialog", page + `<dialog id=d><button>OK</button></dialog><script>d.showModal()</script>`, "Near covered, Far covered, OK", "dialog"},
 		{"menu", page + veil + `<ul role=menu style="position:fixed;top:40%"><li role=menuitem>Cut</ul>`, "Near covered, Far covered, Cut", "menu"},
 		{"shaded panel", `<div style="position:relative;height:99px"><div style="height:99px;overflow:auto">` + page + `</div><div style="position:absolute;inset:0"></div></div>`, "Near covered, Far covered", ""},

@@ -138,12 +138,13 @@ func (v *view) window() *target {
 
 // A spot is the page script's answer to where a control is.
 type spot struct {
-	Miss    string  `json:"miss"`
-	X       float64 `json:"x"`
-	Y       float64 `json:"y"`
-	Hover   bool    `json:"hover"`
-	Checked bool    `json:"checked"`
-	Native  bool    `json:"native"`
+	Miss     string  `json:"miss"`
+	X        float64 `json:"x"`
+	Y        float64 `json:"y"`
+	Hover    bool    `json:"hover"`
+	Scrolled bool    `json:"scrolled"`
+	Checked  bool    `json:"checked"`
+	Native   bool    `json:"native"`
 }
 
 // toWindow turns a spot of the view into one of its window. With reach, it scrolls there.

@@ -1,11 +1,11 @@
 // Finds the point at which real input meets a control.
 
 import { changes } from "./changes.js";
-import { isDisabled } from "./controls.js";
 import { isChecked } from "./fields.js";
 import { SCROLL } from "./listeners.js";
 import { endlessScroller, frameNumber, latest, outline, survey } from "./observe.js";
 import { leadsTo, probe } from "./reach.js";
+import { nearest } from "./tree.js";
 import { enter, work } from "./work.js";
 
 /** @typedef {import("./controls.js").Control} Control */
@@ -16,6 +16,7 @@ import { enter, work } from "./work.js";
  * @property {number} [x]
  * @property {number} [y]
  * @property {boolean} [hover] the point only shows the control: hover there and aim again
+ * @property {boolean} [scrolled] the app is yet to hear of the scrolling: let it settle and aim again
  * @property {boolean} [checked]
  * @property {boolean} [native] whether the browser itself drags the control
  */
@@ -57,7 +58,7 @@ function pointOn(el, accept) {
   for (const block of /** @type {const} */ (["center", "start", "end"])) {
     if (point) break;
     el.scrollIntoView({ block, inline: "center", behavior: "instant" });
-    work.needsFrame ||= changes.watchesView || Boolean(latest.survey?.tree.globalEars.some((ears) => ears.bits & SCROLL));
+    work.needsFrame ||= changes.watchesView;
     point = probe(el, accept).point;
   }
   return point;
@@ -89,14 +90,23 @@ export function aim(index, verify) {
   const control = controlAt(index);
   if (!control) return { miss: "gone" };
   const { box, handle } = control;
-  if (box.el.matches(":disabled") || (box.el.getAttribute("aria-disabled") === "true" && isDisabled(box))) return { miss: "disabled" };
+  if (box.el.matches(":disabled,[aria-disabled=true]")) return { miss: "disabled" };
   const host = hoverHostOf(control);
   const hostPoint = host && pointOn(host);
   if (hostPoint) return { ...hostPoint, hover: true };
   if (handle.veil) for (const animation of handle.veil.el.getAnimations({ subtree: true })) finish(animation);
+  const before = handle.el.getBoundingClientRect();
   const point = pointOn(handle.el, (hit) => leadsTo(handle.el, hit) && !belongsToInner(control, hit)) ?? pointOn(handle.el);
+  // A virtual list shuns the pointer while it scrolls, and draws its rows anew.
+  const scrolled = handle.el.getBoundingClientRect().top !== before.top && hearsScrolling(handle);
+  work.needsFrame ||= scrolled;
   const facts = { checked: isChecked(box.el), native: box.el.closest("[draggable=true]") !== null };
-  return point ? { ...point, ...facts } : { miss: "covered", ...facts };
+  return point ? { ...point, ...facts, scrolled } : { miss: "covered", ...facts };
+}
+
+/** @param {import("./tree.js").Box} box */
+function hearsScrolling(box) {
+  return Boolean(window.onscroll || latest.survey?.tree.globalEars.some((ears) => ears.bits & SCROLL) || nearest(box, (b) => b.ears.bits & SCROLL));
 }
 
 /**
@@ -105,7 +115,7 @@ export function aim(index, verify) {
  * @param {Element | null} hit
  */
 function belongsToInner({ box, handle }, hit) {
-  const inner = hit?.closest("a[href],button,input,select,textarea");
+  const inner = hit?.closest("a[href],button,input,select,textarea,[role=treeitem],[role=menuitem]");
   return Boolean(inner) && inner !== box.el && handle.el.contains(inner ?? null);
 }
 

@@ -22,7 +22,7 @@ export function wrap(owner, name, around) {
 /** @type {[any, string][]} */
 const reliedOn = [
   [Array, "from isArray"],
-  [Array.prototype, "at concat every filter find findLast flatMap includes indexOf join map push slice some sort toJSON"],
+  [Array.prototype, "at concat every filter find findLast flatMap includes indexOf join map push slice some sort toJSON toReversed"],
   [String.prototype, "endsWith includes indexOf matchAll replace slice split startsWith toLowerCase trim toJSON"],
   [Object, "assign keys"],
   [Object.prototype, "toJSON"],

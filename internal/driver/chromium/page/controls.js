@@ -1,8 +1,8 @@
 // Decides which elements are controls, and what can be done to each.
 
 import { attr, words } from "./builtins.js";
-import { CLICK, CONTEXT, DOUBLE, DOWN, DROP, HOVER, KEY, MOVE, RIPPLE, readHandler } from "./listeners.js";
-import { nearest, rectOf } from "./tree.js";
+import { BLUR, CLICK, CONTEXT, DOUBLE, DOWN, DROP, HOVER, KEY, MOVE, RIPPLE, readHandler } from "./listeners.js";
+import { holds, nearest, rectOf } from "./tree.js";
 
 /** @typedef {import("./tree.js").Box} Box */
 /** @typedef {import("./tree.js").Tree} Tree */
@@ -40,7 +40,7 @@ function isEditor(box) {
  */
 function controlRole(box) {
   const { el, tag, role } = box;
-  if (tag === "input") return el.type === "checkbox" && role === "switch" ? role : (inputRoles.get(el.type) ?? (el.readOnly && role === "combobox" ? role : "textbox"));
+  if (tag === "input") return el.type === "checkbox" && role === "switch" ? role : (inputRoles.get(el.type) ?? (isScriptedSelect(box) ? role : "textbox"));
   if (tag === "select") return el.multiple || el.size > 1 ? "listbox" : "combobox";
   if (tag === "textarea" || isEditor(box)) return "textbox";
   if (role && (clickRoles.has(role) || checkRoles.has(role) || roleKeys.has(role))) return role;
@@ -69,10 +69,12 @@ function basicVerbs(box, role) {
 function takesClicks(box) {
   const { ears, parent } = box;
   if (box.tag === "label" && box.el.control) return false;
+  if (/scrollbar_*-?(thumb|bar|track)/i.test(box.classes)) return false;
   const hand = box.pointer && !parent?.pointer;
   if (ears.bits & (CLICK | DOWN)) {
-    if (hand || (ears.sure & CLICK && (box.controls === 0 || box.tag === "tr" || box.tag === "li"))) return true;
-    if (box.controls === 0) return (ears.bits & CLICK) !== 0 || !grabs(box);
+    if (hand || (ears.bits & CLICK && box.tag === "tr") || (ears.sure & CLICK && (box.controls === 0 || box.tag === "li"))) return true;
+    // The filler of a pop-up takes presses only to leave the focus where it is.
+    if (box.controls === 0) return (ears.bits & CLICK) !== 0 || !(grabs(box) || box.role === "presentation");
   }
   return box.heard && box.controls === 0 && (hand || box.el.hasAttribute("data-action") || isHeardRow(box));
 }
@@ -95,7 +97,7 @@ function grabs(box) {
 /** @param {Box} box */
 function isDraggable(box) {
   if (box.el.getAttribute("draggable") === "true" || /\bui-(draggable|sortable)-handle\b/.test(box.classes)) return true;
-  if (box.ears.bits & DOWN) return grabs(box) || (box.controls === 0 && ((box.ears.bits & MOVE) !== 0 || /drag/i.test(box.classes + box.id)));
+  if (box.ears.bits & DOWN) return grabs(box) || (box.controls === 0 && (((box.ears.bits & MOVE) !== 0 && !clickRoles.has(box.role)) || /drag/i.test(box.classes + box.id)));
   return box.heard && box.children.length < 5 && grabs(box) && box.parent !== null && !grabs(box.parent);
 }
 
@@ -106,7 +108,7 @@ function isDraggable(box) {
  */
 function opensOnHover(box, clicks) {
   const hidesChild = box.el.childElementCount > box.children.length && box.tag !== "select" && box.tag !== "svg";
-  return (hidesChild && rectOf(box).height < innerHeight / 3) || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1 && box.tag !== "form");
+  return (hidesChild && rectOf(box).height < innerHeight / 3) || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1 && box.tag !== "form" && box.tag !== "td");
 }
 
 /**
@@ -120,8 +122,9 @@ function addRareVerbs(box, verbs) {
   // The nodes of a diagram tell a double click by timing their presses.
   if (meant & DOUBLE || (drags && bits & CLICK && box.style.cursor === "move" && box.el instanceof SVGElement)) verbs.push("doubleclick");
   if (drags) verbs.push("drag");
-  // A button that hears nearly everything draws a ripple, and has no menu.
-  if (bits & CONTEXT && !(bits & DOWN && bits & RIPPLE)) verbs.push("rightclick");
+  // What hears nearly everything draws a ripple, or is ready to show a tip in any way, and has no menu.
+  const hearsAll = (bits & DOWN && bits & RIPPLE) || (bits & HOVER && bits & BLUR && bits & CLICK && !box.el.hasAttribute("aria-haspopup"));
+  if (bits & CONTEXT && !hearsAll) verbs.push("rightclick");
   if (bits & HOVER && opensOnHover(box, verbs.length > 0)) verbs.push("hover");
 }
 
@@ -153,11 +156,35 @@ function keysOf(box, role) {
  * @param {Box} box
  */
 function handleOf(tree, box) {
-  if (box.tag !== "input" || !/^(checkbox|radio|file)$/.test(box.el.type)) return box;
+  if (box.tag !== "input") return box;
+  if (isScriptedSelect(box)) return faceOf(box);
+  if (!/^(checkbox|radio|file)$/.test(box.el.type)) return box;
   const { width, height, right } = rectOf(box);
   if (width > 2 && height > 2 && right > 0 && !box.invisible && box.style.pointerEvents !== "none") return box;
-  const label = Array.from(box.el.labels ?? [], (el) => tree.boxOf.get(el)).find(Boolean);
-  return label ?? (box.el.type === "file" ? box.parent : null) ?? box;
+  return tree.labels.get(box.el)?.[0] ?? (box.el.type === "file" ? box.parent : null) ?? box;
+}
+
+/**
+ * Reports whether an input only holds the focus for a select that script draws.
+ * @param {Box} box
+ */
+function isScriptedSelect({ el, role }) {
+  return role === "combobox" && (el.readOnly || attr(el, "aria-readonly") === "true");
+}
+
+// The face of a scripted select is at most this many levels around its input.
+const FACE_LEVELS = 4;
+
+/**
+ * Returns what shows in place of a scripted select's input, which is often styled away.
+ * @param {Box} box
+ */
+function faceOf(box) {
+  if (rectOf(box).width > 2 && box.style.opacity !== "0" && box.parent?.style.opacity !== "0") return box;
+  for (let at = box.parent, level = 0; at && level < FACE_LEVELS; at = at.parent, level++) {
+    if (at.ears.bits & (CLICK | DOWN)) return at;
+  }
+  return box;
 }
 
 /**
@@ -166,7 +193,8 @@ function handleOf(tree, box) {
  * @returns {Control | null}
  */
 function controlOf(tree, box) {
-  if (box.tag === "html" || box.tag === "body") return null;
+  // A tip listens only so that it stays while the pointer is on it.
+  if (box.tag === "html" || box.tag === "body" || box.role === "tooltip") return null;
   let role = controlRole(box);
   // Scripted selects keep their value in a field that nobody is meant to reach.
   if (role === "textbox" && (attr(box.el, "aria-hidden") === "true" || (box.el.tabIndex < 0 && box.style.opacity === "0"))) return null;
@@ -187,12 +215,25 @@ function controlOf(tree, box) {
 }
 
 /** @param {Box} box */
-export function isDisabled(box) {
+function isDisabled(box) {
   return box.el.matches(":disabled") || attr(box.el, "aria-disabled") === "true" || /(^|\s)disabled(\s|$)/.test(box.classes);
 }
 
-// More controls than this are more rows of the same.
-const MAX_CONTROLS = 2000;
+/**
+ * Reports whether an element with no role only does what a control in it, around it or after it does.
+ * @param {Control} control
+ * @param {Control | undefined} next the control that follows in reading order
+ */
+function isRedundant({ box, verbs }, next) {
+  const owner = nearest(box.parent, (b) => b.tag === "button" || b.role === "combobox" || (b.tag === "a" && b.el.hasAttribute("href")) || isEditor(b));
+  // A select shows its choice as chips, which are data.
+  if (owner && (!(box.ears.bits & CLICK) || (owner.role === "combobox" && box.el.textContent))) return true;
+  if (!next || verbs.some((verb) => verb !== "click" && verb !== "hover")) return false;
+  if (next.handle === box) return true;
+  if (next.role === "combobox" && box.id && attr(next.box.el, "aria-labelledby").split(" ").includes(box.id)) return true;
+  const wraps = box.controls === 1 && next.field && holds(box, next.box);
+  return wraps && (!verbs.includes("click") || (checkRoles.has(next.role) && next.box.parent === box && !box.el.textContent?.trim()));
+}
 
 /**
  * Returns the controls in reading order, and counts them in their ancestors.
@@ -205,8 +246,7 @@ export function findControls(tree, named) {
   for (let i = tree.boxes.length - 1; i >= 0; i--) {
     const box = tree.boxes[i];
     const control = controlOf(tree, box);
-    const part = control?.role === "generic" && nearest(box.parent, (b) => b.tag === "button" || (b.tag === "a" && b.el.hasAttribute("href")) || isEditor(b));
-    if (control && !(part && !(box.ears.bits & CLICK))) {
+    if (control && !(control.role === "generic" && isRedundant(control, found.at(-1)))) {
       found.push(control);
       box.controls++;
     } else if (box.controls === 0 && !box.invisible && named.has(box)) {
@@ -214,6 +254,5 @@ export function findControls(tree, named) {
     }
     if (box.parent) box.parent.controls += box.controls;
   }
-  found.sort((a, b) => a.box.order - b.box.order);
-  return found.length > MAX_CONTROLS ? [...found.slice(0, MAX_CONTROLS * 0.9), ...found.slice(-MAX_CONTROLS * 0.1)] : found;
+  return found.toReversed();
 }

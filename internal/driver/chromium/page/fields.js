@@ -11,16 +11,29 @@ import { inside, rectOf } from "./tree.js";
 
 // Enough for every country. Options beyond these are more of the same.
 const MAX_OPTIONS = 300;
+// A table with a select in each row shares this many, though each gets the few that are tried.
+const MAX_DOCUMENT_OPTIONS = 3000;
+const MIN_OPTIONS = 10;
 
 const errorClass = /(^|[\s_-])(errors?|invalid|danger|err)($|[\s_-])|[a-z](Error|Invalid)/;
 
 /**
- * Returns the enabled options of a select.
- * @param {import("./builtins.js").El} el
+ * Returns how many options to list of each select among the controls.
+ * @param {Control[]} controls
  */
-export function optionsOf(el) {
+export function optionsEach(controls) {
+  const long = controls.filter(({ box }) => box.tag === "select" && box.el.options.length > MIN_OPTIONS).length;
+  return Math.max(MIN_OPTIONS, Math.min(MAX_OPTIONS, MAX_DOCUMENT_OPTIONS / long));
+}
+
+/**
+ * Returns the first enabled options of a select.
+ * @param {import("./builtins.js").El} el
+ * @param {number} [limit]
+ */
+export function optionsOf(el, limit = MAX_OPTIONS) {
   const found = [];
-  for (let i = 0; i < el.options.length && found.length < MAX_OPTIONS; i++) {
+  for (let i = 0; i < el.options.length && found.length < limit; i++) {
     const option = el.options[i];
     if (!option.matches(":disabled") && !option.hidden) found.push(option);
   }
@@ -78,8 +91,9 @@ function rejectionOf(tree, box) {
  * Returns a control's ui.Input.
  * @param {Tree} tree
  * @param {Control} control
+ * @param {number} options the most to list
  */
-export function inputOf(tree, { box, role }) {
+export function inputOf(tree, { box, role }, options) {
   const { el, tag } = box;
   const native = tag === "input" || tag === "select" || tag === "textarea";
   const text = (/** @type {string} */ name) => el.getAttribute(name) || undefined;
@@ -96,7 +110,8 @@ export function inputOf(tree, { box, role }) {
     inputMode: text("inputmode"),
     placeholder: text("placeholder"),
     accept: text("accept"),
-    options: tag === "select" ? optionsOf(el).map((option) => ({ value: option.value, label: line(option.label) })) : undefined,
+    suggests: (box.role === "combobox" && /list|both/.test(attr(el, "aria-autocomplete"))) || undefined,
+    options: tag === "select" ? optionsOf(el, options).map((option) => ({ value: option.value, label: line(option.label) })) : undefined,
     ...rejectionOf(tree, box),
   };
 }

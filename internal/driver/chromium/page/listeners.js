@@ -2,14 +2,14 @@
 
 import { selectAll, wrap } from "./builtins.js";
 
-export const CLICK = 1, DOUBLE = 2, CONTEXT = 4, HOVER = 8, KEY = 16, DOWN = 32, MOVE = 64, DROP = 128, SCROLL = 256, ANIMATION = 512, RIPPLE = 1024;
+export const CLICK = 1, DOUBLE = 2, CONTEXT = 4, HOVER = 8, KEY = 16, DOWN = 32, MOVE = 64, DROP = 128, SCROLL = 256, ANIMATION = 512, RIPPLE = 1024, BLUR = 2048;
 
 /** @type {Map<string, number>} */
 const eventBits = new Map([
   ["click", CLICK], ["mouseup", CLICK], ["pointerup", CLICK], ["dblclick", DOUBLE], ["doubleclick", DOUBLE],
   ["contextmenu", CONTEXT], ["mouseenter", HOVER], ["mouseover", HOVER], ["pointerenter", HOVER], ["pointerover", HOVER],
   ["keydown", KEY], ["keyup", KEY], ["keypress", KEY], ["mousedown", DOWN], ["pointerdown", DOWN],
-  ["mousemove", MOVE], ["pointermove", MOVE], ["drop", DROP], ["scroll", SCROLL], ["dragleave", RIPPLE],
+  ["mousemove", MOVE], ["pointermove", MOVE], ["drop", DROP], ["scroll", SCROLL], ["dragleave", RIPPLE], ["blur", BLUR],
   ["transitionend", ANIMATION], ["animationend", ANIMATION], ["webkittransitionend", ANIMATION],
 ]);
 

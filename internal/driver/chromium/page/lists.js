@@ -1,7 +1,7 @@
 // Finds the containers whose children are rows.
 
 import { words } from "./builtins.js";
-import { classesOf, pathOf, scopeOf } from "./names.js";
+import { classesOf, pathOf, scopeOf, textOf } from "./names.js";
 import { inside } from "./tree.js";
 
 /** @typedef {import("./tree.js").Box} Box */
@@ -10,7 +10,13 @@ import { inside } from "./tree.js";
 const listRoles = words("list listbox tree feed");
 const tableRoles = words("table grid treegrid rowgroup");
 const neverLists = words("tr thead tfoot table select p button a label h1 h2 h3 h4 h5 h6 pre code html");
+const layoutTags = words("table nav main h1");
+const cellRoles = words("cell gridcell columnheader rowheader");
 const MAX_LISTS = 300;
+// No sentence or toolbar has this many bare links or buttons in a row.
+const MANY_CHILDREN = 30;
+// A record may hold a small table, but not this many controls as well.
+const MAX_RECORD_CONTROLS = 20;
 
 /** @param {Box} box */
 function kindOf(box) {
@@ -66,7 +72,7 @@ function siblingRows(tree, box) {
   /** @type {Box[]} */
   let best = [];
   for (const child of box.children) {
-    if (child.children.length === 0 && (child.controls === 0 || !child.classes)) continue;
+    if (child.children.length === 0 && (child.controls === 0 || (!child.classes && box.children.length + box.skipped < MANY_CHILDREN))) continue;
     // Parts of a layout have names of their own, where rows have numbers.
     const key = kindOf(child) + (/\d/.test(child.id) ? "" : child.id);
     const group = groups.get(key) ?? [];
@@ -98,7 +104,17 @@ function rowsOf(tree, box) {
     return ["table", children.filter((row) => !isHeaderRow(row))];
   }
   if (tag === "ul" || tag === "ol" || listRoles.has(role)) return ["list", children];
-  return ["siblings", children.length < 2 || neverLists.has(tag) || role === "row" ? null : siblingRows(tree, box)];
+  // Virtual lists put all their rows in one, to please a checker of ARIA.
+  const hasCells = role === "row" && children.some((c) => cellRoles.has(c.role));
+  return ["siblings", children.length < 2 || neverLists.has(tag) || hasCells ? null : siblingRows(tree, box)];
+}
+
+/**
+ * Returns the text of a box's row, unless that row only lays out the page.
+ * @param {Box} box
+ */
+export function contextOf({ rowBox }) {
+  return rowBox && !(rowBox.layout && rowBox.controls > MAX_RECORD_CONTROLS) ? textOf(rowBox) : undefined;
 }
 
 /**
@@ -108,7 +124,9 @@ function rowsOf(tree, box) {
 export function findLists(tree) {
   for (let i = tree.boxes.length - 1; i > 0; i--) {
     const box = tree.boxes[i];
-    if (box.parent) box.parent.shape |= box.shape | bitFor(kindOf(box));
+    if (!box.parent) continue;
+    box.parent.shape |= box.shape | bitFor(kindOf(box));
+    box.parent.layout ||= box.layout || layoutTags.has(box.tag);
   }
   const lists = [];
   for (const box of tree.boxes) {

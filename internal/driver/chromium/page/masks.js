@@ -3,11 +3,25 @@
 
 import { aim, controlAt } from "./aim.js";
 import { selectAll } from "./builtins.js";
-import { readTree, rectOf, shownText } from "./tree.js";
+import { MAX_BOXES, readTree, rectOf, shownText } from "./tree.js";
 
 /** @param {DOMRect} rect */
 function areaOf({ x, y, width, height }) {
   return { x, y, width, height };
+}
+
+/** @param {{top: number, bottom: number}} rect */
+function isInView({ top, bottom }) {
+  return bottom > 0 && top < innerHeight;
+}
+
+/**
+ * Reports whether some of an element may be in view. One of no height may hold what is.
+ * @param {Element} el
+ */
+function mayShow(el) {
+  const rect = el.getBoundingClientRect();
+  return rect.height === 0 || isInView(rect);
 }
 
 /**
@@ -15,16 +29,19 @@ function areaOf({ x, y, width, height }) {
  * @param {string[]} selectors what to mask whatever it says
  */
 export function textsInView(selectors) {
-  const tree = readTree();
+  // An observation leaves out the middle of a long run, but a picture may show it.
+  const ends = document.getElementsByTagName("*").length > MAX_BOXES ? 6 : Infinity;
+  const tree = readTree({ first: ends, last: ends, boxes: Infinity, also: mayShow });
   const masked = new Set(selectors.flatMap((selector) => tree.roots.flatMap((root) => [...selectAll(root, selector)])));
   const MAX_BLOCK_TEXT = 100000;
   return tree.boxes.flatMap((box) => {
     const { el, tag } = box;
+    const rect = rectOf(box);
+    if (!isInView(rect)) return [];
     const field = tag === "input" || tag === "textarea" || tag === "select";
     const always = masked.has(el) || (tag === "input" && el.type === "password" && el.value !== "");
     const text = field ? el.value : box.inline ? "" : shownText(box, MAX_BLOCK_TEXT, (b) => (b.inline ? undefined : "")).trim();
-    const rect = rectOf(box);
-    return (text || always) && rect.bottom > 0 && rect.top < innerHeight ? [{ text, always, ...areaOf(rect) }] : [];
+    return text || always ? [{ text, always, ...areaOf(rect) }] : [];
   });
 }
 

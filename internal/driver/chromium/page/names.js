@@ -8,10 +8,13 @@ import { nearest, shownText } from "./tree.js";
 
 // Enough text for a label of one line, blanks included.
 const LABEL_SOURCE = 300;
+// Searching a document of this size once for each field takes a few ms in all.
+const SEARCHABLE_BOXES = 2000;
 
 /** @param {Box} box */
 function spokenInstead(box) {
-  if (attr(box.el, "aria-hidden") === "true") return "";
+  // The branches below an item of a tree or a menu are no part of its name.
+  if (attr(box.el, "aria-hidden") === "true" || ((box.role === "group" || box.role === "menu") && /^(tree|menu)item/.test(box.parent?.role ?? ""))) return "";
   if (box.tag === "img") return attr(box.el, "alt");
   if (box.tag === "svg") return attr(box.el, "aria-label") || box.el.querySelector("title")?.textContent || undefined;
   return box.el.getAttribute("aria-label") ?? undefined;
@@ -60,6 +63,17 @@ export function givenName(tree, box) {
 }
 
 /**
+ * Returns what a field's label elements say. Hidden ones count if none is shown.
+ * @param {Tree} tree
+ * @param {Box} box
+ */
+function labelsText(tree, box) {
+  const shown = tree.labels.get(box.el);
+  if (shown) return line(shown.map((label) => attr(label.el, "aria-label") || textOf(label)).join(" "));
+  return box.id && tree.boxes.length < SEARCHABLE_BOXES ? joinedText(tree, box.el.labels ?? []) : "";
+}
+
+/**
  * Returns the text that stands before a field with no label, or after a tick box.
  * @param {Box} box
  */
@@ -86,8 +100,10 @@ export function labelOf(tree, box, field) {
   const { el, tag } = box;
   const given = givenName(tree, box);
   if (given) return given;
-  if (field && (el.labels || !/checkbox|radio|switch/.test(box.role) || !textOf(box))) {
-    return joinedText(tree, el.labels ?? []) || line(attr(el, "title") || attr(el, "placeholder") || attr(el, "data-placeholder")) ||
+  const holdsValue = tag === "input" ? !/^(submit|button|reset|image)$/.test(el.type) : field && (!/checkbox|radio|switch/.test(box.role) || !textOf(box));
+  if (holdsValue || (box.role && tree.labels.has(el))) {
+    return labelsText(tree, box) || line(attr(el, "title") || attr(el, "placeholder") || attr(el, "data-placeholder")) ||
+      (box.parent?.controls === 1 ? line(attr(box.parent.el, "aria-label")) : "") ||
       (box.rowBox && box.el.type === "checkbox" ? "" : textBeside(box));
   }
   if (tag === "input") return line(attr(el, "alt") || el.value || attr(el, "title") || (el.type === "reset" ? "Reset" : el.type === "button" ? "" : "Submit"));
@@ -103,8 +119,21 @@ const scopeTags = new Map([
 ]);
 const sectioning = words("article aside main nav section dialog");
 
+const toastClass = /toast|snackbar/i;
+
+/**
+ * Reports whether a box is a message that floats over the page for a while.
+ * @param {Box} box
+ */
+function isToast(box) {
+  const marked = box.role === "status" || box.role === "alert" || (toastClass.test(box.classes) && box.tag !== "body" && box.parent !== null);
+  // A library that goes by the same word may draw a whole editor, so what has fields is no toast.
+  return marked && !box.el.querySelector("input,textarea,select") && [box, box.parent, box.parent?.parent].some((b) => b?.style.position === "fixed");
+}
+
 /** @param {Box} box */
 function scopeKind(box) {
+  if (isToast(box)) return "status";
   if (box.role === "alertdialog") return "dialog";
   if (scopeRoles.has(box.role)) return box.role;
   const local = (box.tag === "header" || box.tag === "footer") && nearest(box, (b) => sectioning.has(b.tag) || b.role === "dialog");

@@ -3,13 +3,13 @@
 import { attr, line, selectAll } from "./builtins.js";
 import { changes } from "./changes.js";
 import { findControls, keysNamedBy } from "./controls.js";
-import { inputOf, isChecked, valueOf } from "./fields.js";
+import { inputOf, isChecked, optionsEach, valueOf } from "./fields.js";
 import { findForms } from "./forms.js";
 import { SCROLL } from "./listeners.js";
-import { findLists } from "./lists.js";
+import { contextOf, findLists } from "./lists.js";
 import { classesOf, givenName, labelOf, pathOf, scopeOf, testIdOf, textOf } from "./names.js";
 import { judgeReach } from "./reach.js";
-import { holds, nearest, readTree, rectOf, shownText } from "./tree.js";
+import { MAX_BOXES, holds, nearest, readTree, rectOf, shownText } from "./tree.js";
 
 /** @typedef {import("./tree.js").Box} Box */
 /** @typedef {import("./tree.js").Tree} Tree */
@@ -32,6 +32,10 @@ import { holds, nearest, readTree, rectOf, shownText } from "./tree.js";
 const MAX_HEADINGS = 5;
 const MAX_TEXT = 20000;
 const MAX_FRAMES = 10;
+// More controls than this are more rows of the same.
+const MAX_CONTROLS = 1500;
+// A document that is too big is read again with shorter runs, so that what follows its bulk is seen too.
+const RUNS = [{ first: 200, last: 20 }, { first: 24, last: 6 }, { first: 6, last: 3 }];
 
 export const latest = {
   /** @type {Survey | null} what the driver was last told */
@@ -40,20 +44,31 @@ export const latest = {
   selectors: [],
 };
 
+/** Reads as much of the document as the limits allow, and finds its controls. */
+function readControls() {
+  for (let i = 0; ; i++) {
+    const shortest = i === RUNS.length - 1;
+    const tree = readTree({ ...RUNS[i], boxes: MAX_BOXES });
+    if (tree.boxes.length === MAX_BOXES && !shortest) continue;
+    const matched = latest.selectors.map((selector) => ({
+      selector, boxes: tree.roots.flatMap((root) => [...selectAll(root, selector)]).flatMap((el) => tree.boxOf.get(el) ?? []),
+    }));
+    const all = findControls(tree, new Set(matched.flatMap((m) => m.boxes)));
+    if (all.length <= MAX_CONTROLS || shortest) return { tree, matched, all: all.slice(0, MAX_CONTROLS) };
+  }
+}
+
 /**
  * Reads the document.
  * @returns {Survey}
  */
 export function survey() {
-  const tree = readTree();
-  const matched = latest.selectors.map((selector) => ({
-    selector, boxes: tree.roots.flatMap((root) => [...selectAll(root, selector)]).flatMap((el) => tree.boxOf.get(el) ?? []),
-  }));
-  const all = findControls(tree, new Set(matched.flatMap((m) => m.boxes)));
+  const { tree, matched, all } = readControls();
   const lists = findLists(tree);
   const { controls, layer, tops } = judgeReach(tree, all);
   const forms = findForms(tree, controls);
-  const widgets = controls.map((control) => widgetOf(tree, control, matched));
+  const options = optionsEach(controls);
+  const widgets = controls.map((control) => widgetOf(tree, control, matched, options));
   for (const { form, input } of widgets) {
     if (form && input?.rejected) Object.assign(forms[form - 1], { rejected: true, complaint: forms[form - 1].complaint ?? input.complaint });
   }
@@ -72,8 +87,9 @@ function isVisible(box) {
  * @param {Tree} tree
  * @param {Control} control
  * @param {{selector: string, boxes: Box[]}[]} matched
+ * @param {number} options the most to list
  */
-function widgetOf(tree, control, matched) {
+function widgetOf(tree, control, matched, options) {
   const { box, field } = control;
   const { el } = box;
   const labelled = nearest(box.parent, (b) => b.el.hasAttribute("aria-label") || b.el.hasAttribute("aria-labelledby") || b.tag === "fieldset");
@@ -89,7 +105,7 @@ function widgetOf(tree, control, matched) {
     link: linkOf(box),
     path: pathOf(box),
     class: classesOf(box) || undefined,
-    context: box.rowBox ? textOf(box.rowBox) : undefined,
+    context: contextOf(box),
     onHover: control.handle.veil ? true : undefined,
     verbs: control.verbs,
     keys: control.keys.length > 0 ? control.keys : undefined,
@@ -105,7 +121,7 @@ function widgetOf(tree, control, matched) {
     row: box.row || undefined,
     parentId: nearest(box.parent, (b) => b.id)?.id,
     parentLabel: (labelled && (givenName(tree, labelled) || (legend && textOf(legend)))) || undefined,
-    input: field ? inputOf(tree, control) : undefined,
+    input: field ? inputOf(tree, control, options) : undefined,
     matches: matched.length > 0 ? matched.filter((m) => m.boxes.some((b) => holds(b, box))).map((m) => m.selector) : undefined,
   };
 }

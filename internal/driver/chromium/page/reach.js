@@ -144,7 +144,7 @@ function placingInside(box, known) {
  * @param {Map<Box, Placing>} known
  * @returns {string | Box}
  */
-function standing(tree, { box, handle }, known) {
+function standing(tree, { box, handle, obstacle }, known) {
   if (handle.veil) return handle.veil.parent && !isEmpty(rectOf(handle.veil.parent)) ? "away" : "hidden";
   let rect = rectOf(handle);
   if (isEmpty(rect) && handle.children.length > 0 && handle.style.overflow === "visible") rect = rectOf(handle.children[0]);
@@ -161,7 +161,8 @@ function standing(tree, { box, handle }, known) {
   if (point) return "free";
   const over = cover && tree.boxOf.get(cover);
   if (!over) return "away";
-  if (isDecoration(over, handle)) return "free";
+  // A disabled button often lets the pointer through to what holds it.
+  if (isDecoration(over, handle) || (obstacle && over.parent && holds(over, handle))) return "free";
   const bar = nearest(over, (b) => /fixed|sticky/.test(b.style.position) && !holds(b, handle));
   const scrollsFree = bar && !placing.fixed && rectOf(bar).height < innerHeight / 3 && canScrollPast(bar, rect);
   return scrollsFree ? "away" : over;
@@ -209,7 +210,8 @@ export function judgeReach(tree, all) {
     const { box, handle } = control;
     const onTop = modal ? holds(modal, box) : floats.has(placingOf(handle, known).float);
     const behind = stands === "away" ? (veiled && !onTop) || shaded.has(placingOf(handle, known).scroller) : stands !== "free";
-    if (behind || box.inert) control.obstacle ||= "covered";
+    // A disabled button under a list of suggestions may yet send its form, but not one behind a layer.
+    if ((behind || box.inert) && (veiled || !control.obstacle)) control.obstacle = "covered";
   }
   const controls = judged.map((j) => j.control);
   const free = controls.filter((c) => c.obstacle !== "covered");

@@ -5,12 +5,20 @@ import { shadowOf, watch } from "./changes.js";
 import { findHoverShown, needsHover } from "./hover.js";
 import { CLICK, DOWN, earsOf, forgetDelegation } from "./listeners.js";
 
-// These bound the cost of a step on a huge page. Of a long run of siblings the
-// first and the last are read, since new rows come at either end.
-const MAX_BOXES = 15000;
-const MAX_DEPTH = 400;
-const FIRST_CHILDREN = 200;
-const LAST_CHILDREN = 20;
+// A box costs about 5 µs to read, so these take 50 ms.
+export const MAX_BOXES = 10000;
+// The HTML parser nests no deeper than 512.
+const MAX_DEPTH = 520;
+
+/**
+ * How much of a document is read. Of a long run of siblings it is the first and the
+ * last, since new rows come at either end.
+ * @typedef {object} Sampling
+ * @property {number} first
+ * @property {number} last
+ * @property {number} boxes the most in all
+ * @property {(el: Element) => boolean} [also] picks more among the other siblings, whose texts are then read too
+ */
 
 /** @typedef {import("./builtins.js").El} El */
 
@@ -39,6 +47,7 @@ const LAST_CHILDREN = 20;
  * @property {import("./listeners.js").Ears} ears
  * @property {number} controls how many controls it is or holds
  * @property {number} shape a bit for each kind of element in it
+ * @property {boolean} layout whether it holds a table, a landmark or the main heading
  * @property {number} list as in ui.Widget
  * @property {number} row
  * @property {Box | null} rowBox
@@ -49,8 +58,10 @@ const LAST_CHILDREN = 20;
 
 /**
  * @typedef {object} Tree
+ * @property {Sampling} sampling
  * @property {Box[]} boxes in reading order
  * @property {Map<Element, Box>} boxOf
+ * @property {Map<Element, Box[]>} labels those of each field
  * @property {(Document | ShadowRoot)[]} roots
  * @property {Map<Element, import("./hover.js").HoverRule>} hoverRules
  * @property {import("./listeners.js").Ears[]} globalEars the window's and the document's
@@ -59,11 +70,14 @@ const LAST_CHILDREN = 20;
 const unrendered = words("script style head template noscript meta link title defs symbol option optgroup datalist br wbr source track col colgroup");
 const opaque = words("select textarea iframe frame video audio canvas object");
 
-/** @returns {Tree} */
-export function readTree() {
+/**
+ * @param {Sampling} sampling
+ * @returns {Tree}
+ */
+export function readTree(sampling) {
   forgetDelegation();
   /** @type {Tree} */
-  const tree = { boxes: [], boxOf: new Map(), roots: [], hoverRules: new Map(), globalEars: [earsOf(window), earsOf(document)] };
+  const tree = { sampling, boxes: [], boxOf: new Map(), labels: new Map(), roots: [], hoverRules: new Map(), globalEars: [earsOf(window), earsOf(document)] };
   enterRoot(tree, document);
   if (document.documentElement) readBox(tree, /** @type {El} */ (document.documentElement), null, 0);
   return tree;
@@ -87,7 +101,7 @@ function enterRoot(tree, root) {
  */
 function readBox(tree, el, parent, depth) {
   const tag = el.localName;
-  if (unrendered.has(tag) || tree.boxes.length >= MAX_BOXES || depth > MAX_DEPTH) return;
+  if (unrendered.has(tag) || tree.boxes.length >= tree.sampling.boxes || depth > MAX_DEPTH) return;
   const style = getComputedStyle(el);
   const display = style.display;
   const rule = tree.hoverRules.get(el);
@@ -109,12 +123,15 @@ function readBox(tree, el, parent, depth) {
     pointer: style.cursor === "pointer",
     heard: (parent ? parent.heard : tree.globalEars.some(hearsClicks)) || hearsClicks(ears),
     veil: parent?.veil ?? null,
-    controls: 0, shape: 0, list: 0, row: 0, rowBox: null, scope: undefined, text: undefined, rect: undefined,
+    controls: 0, shape: 0, layout: false, list: 0, row: 0, rowBox: null, scope: undefined, text: undefined, rect: undefined,
   };
   if (hoverHost) box.veil ??= box;
   box.invisible = !box.veil && style.visibility !== "visible";
   tree.boxes.push(box);
   tree.boxOf.set(el, box);
+  // A field's own list of labels costs a search of the whole document.
+  const labelled = tag === "label" && el.control;
+  if (labelled) tree.labels.set(labelled, [...(tree.labels.get(labelled) ?? []), box]);
   parent?.children.push(box);
   parent?.content.push(box);
   if (!opaque.has(tag)) readContent(tree, box, depth);
@@ -138,24 +155,37 @@ function readContent(tree, box, depth) {
     enterRoot(tree, shadow);
     box.heard ||= hearsClicks(earsOf(shadow));
   }
-  const source = shadow ?? el;
-  const assigned = tag === "slot" ? /** @type {HTMLSlotElement} */ (/** @type {Element} */ (el)).assignedNodes() : null;
   const folded = tag === "details" && !el.hasAttribute("open");
-  const count = source.childElementCount;
-  let seen = 0, next = 0;
-  for (let node = assigned?.length ? assigned[next++] : source.firstChild; node; node = next ? (assigned?.[next++] ?? null) : node.nextSibling) {
+  const assigned = tag === "slot" ? /** @type {HTMLSlotElement} */ (/** @type {Element} */ (el)).assignedNodes() : [];
+  for (const node of assigned.length > 0 ? assigned : sampleChildren(tree.sampling, box, shadow ?? el)) {
     const type = node.nodeType;
-    if (type === 1) seen++;
-    if (seen > FIRST_CHILDREN && seen <= count - LAST_CHILDREN) {
-      if (type === 1) box.skipped++;
-    } else if (type === 3) {
-      if (!box.invisible && !folded) box.content.push(node.nodeValue ?? "");
-    } else if (type === 1) {
-      const child = /** @type {El} */ (node);
-      if (child.localName === "br") box.content.push("\n");
-      else if (!folded || child.localName === "summary") readBox(tree, child, box, depth + 1);
+    if (type === 3 && !box.invisible && !folded) box.content.push(node.nodeValue ?? "");
+    if (type !== 1) continue;
+    const child = /** @type {El} */ (node);
+    if (child.localName === "br") box.content.push("\n");
+    else if (!folded || child.localName === "summary") readBox(tree, child, box, depth + 1);
+  }
+}
+
+/**
+ * Returns the child nodes to read, and counts the others in the box.
+ * @param {Sampling} sampling
+ * @param {Box} box
+ * @param {Element | ShadowRoot} source
+ */
+function sampleChildren({ first, last, also }, box, source) {
+  const nodes = [];
+  const count = source.childElementCount;
+  for (let node = source.firstChild, seen = 0; node; node = node.nextSibling) {
+    const amid = count > first + last && node.nodeType === 1 && ++seen > first && seen <= count - last;
+    if (!amid || also?.(/** @type {Element} */ (node))) nodes.push(node);
+    else if (!also) {
+      box.skipped = count - first - last;
+      seen = count - last;
+      node = source.children[seen - 1];
     }
   }
+  return nodes;
 }
 
 /**
