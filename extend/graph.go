@@ -53,6 +53,8 @@ type State struct {
 	// JumpChance is how likely Jump is to arrive here. It is 0 for a state that
 	// has no location of its own.
 	JumpChance float32
+	// LoadTime is the mean time of the clicks and jumps that have led here from another location.
+	LoadTime time.Duration
 }
 
 // Action returns the state's action of a class, or nil.

@@ -25,7 +25,7 @@ func namesLanguage(label string) bool {
 }
 
 // keepLanguage filters each group of like controls of which most are named after
-// languages, and each select of languages.
+// languages, and each drop-down of languages.
 func keepLanguage(obs *ui.Observation, reasons []string) {
 	type group struct {
 		role, path string
@@ -34,9 +34,13 @@ func keepLanguage(obs *ui.Observation, reasons []string) {
 	groupOf := func(w *ui.Widget) group { return group{w.Role, w.Path, w.List} }
 	named := map[group]int{}
 	for i := range obs.Widgets {
-		if w := &obs.Widgets[i]; namesLanguage(w.Label) && w.Role != "checkbox" && w.Role != "textbox" {
+		w := &obs.Widgets[i]
+		names := namesLanguage(w.Label) && w.Role != "checkbox" && w.Role != "textbox"
+		if names {
 			named[groupOf(w)]++
-		} else if listsLanguages(w) {
+		}
+		// A drop-down bears the name of its choice.
+		if listsLanguages(w) || names && (w.Role == "menu" || w.Role == "combobox") && languages.Is(phrase.Of(w.Label)) {
 			reasons[i] = cmp.Or(reasons[i], switchesLanguage)
 		}
 	}

@@ -21,6 +21,7 @@ func TestTheLanguageStays(t *testing.T) {
 		"permitted":  {switcher, []string{PermitLanguage}, "....."},
 		"selects":    {at("/", choice("en"), choice("")), nil, "x."},
 		"by chance":  {at("/", button("French fries"), button("Greek salad"), button("Soup"), button("Tea")), nil, "...."},
+		"drop-down":  {at("/", ui.Widget{Locator: ui.Locator{Role: "menu", Label: "English"}}), nil, "x"},
 		"a lone one": {at("/", button("Polish")), nil, "."},
 	} {
 		if got := filtered(mustNew(t, Settings{Permit: c.permit}), c.obs); got != c.want {

@@ -84,7 +84,9 @@ func likeness(w *ui.Widget, c *Control, target *ui.Target, wanted *Control) int 
 	case target.Field != "" && stableField(target.Field):
 		same = maskName(w.Field) == maskName(target.Field) && (label || w.Role != "button")
 	default:
-		same = c.Name == wanted.Name || label && w.Label != "" && c.Slot == wanted.Slot
+		// A target that a person wrote may have nothing but a role and a label.
+		written := target.Path == "" && target.Link == ""
+		same = c.Name == wanted.Name || label && w.Label != "" && (written || c.Slot == wanted.Slot)
 	}
 	// A row's text is data, so another row's control in that slot will do.
 	if !same && (w.List == 0 || target.Context == "" || c.Slot != wanted.Slot || w.Context == w.Label) {

@@ -347,6 +347,10 @@ func TestBind(t *testing.T) {
 			t.Errorf("%s: %+v, %v; want widget %d", name, bound.Target, err, c.want)
 		}
 	}
+	byLabel := ui.Action{Verb: ui.Click, Target: &ui.Target{Locator: ui.Locator{Role: "link", Label: "Help"}}}
+	if bound, err := Bind(page("/", link("Home", "/"), link("Help", "/help")), byLabel); err != nil || bound.Target.Index != 1 {
+		t.Errorf("by its label alone: %+v, %v", bound.Target, err)
+	}
 	if _, err := Bind(todo(), deleteEggs); err == nil || err.Error() != `there is no button "Delete" at /` {
 		t.Errorf("with the control gone: %v", err)
 	}

@@ -114,6 +114,10 @@ func arrive(s *step, n int) {
 		}
 		to.addressed += n
 		to.weighJumps()
+		if s.Verb == ui.Click || s.Verb == ui.Open {
+			to.loads, to.loading = to.loads+n, to.loading+time.Duration(n)*s.took()
+			to.LoadTime = to.loading / time.Duration(max(1, to.loads))
+		}
 	}
 	if s.toward != nil {
 		aim := s.toward.view.state

@@ -2,6 +2,7 @@ package model
 
 import (
 	"strings"
+	"time"
 
 	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/identity"
@@ -60,6 +61,9 @@ type state struct {
 	// visits counts arrivals, starts those by Restart, and addressed those by a
 	// plain change of location.
 	visits, starts, addressed, jumps, jumpHits int
+	// loads counts the steps behind LoadTime, and loading sums their times.
+	loads   int
+	loading time.Duration
 }
 
 type pair struct {

@@ -296,3 +296,14 @@ func TestHistory(t *testing.T) {
 		t.Errorf("the tours take %d of %d transitions", len(taken), w.Size().Transitions)
 	}
 }
+
+func TestLoadTimeCountsArrivalsFromElsewhere(t *testing.T) {
+	w := newWalk(map[string]*ui.Observation{"home": page("/", "Go"), "huge": page("/huge", "Sort")}, "home")
+	w.add(Step{From: "home", To: "huge", Verb: ui.Click, Micros: 2e6})
+	w.add(Step{From: "huge", To: "huge", Verb: ui.Click, Micros: 1e3})
+	w.At("huge", func(p Place) {
+		if got := p.Graph.State(p.State).LoadTime; got.Seconds() != 2 {
+			t.Errorf("load time = %v, want 2 s", got)
+		}
+	})
+}

@@ -58,7 +58,7 @@ func annotate(screenshot []byte, controls []Control) ([]byte, error) {
 		}
 	}
 	var out bytes.Buffer
-	err = png.Encode(&out, canvas)
+	err = (&png.Encoder{CompressionLevel: png.BestSpeed}).Encode(&out, canvas)
 	return out.Bytes(), err
 }
 

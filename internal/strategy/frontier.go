@@ -228,8 +228,10 @@ func (s *survey) seedReturns() {
 		seconds = min(firstJumpCost, cost(t.Graph.Class(extend.Restart)))
 	}
 	jump := func(id extend.StateID, spread float32) {
-		if chance := t.Graph.State(id).JumpChance; chance >= minJumpChance {
-			s.search.Seed(route.Hop{Pair: extend.Pair{State: t.Here, Class: extend.Jump}, To: id}, seconds*spread/chance)
+		if to := t.Graph.State(id); to.JumpChance >= minJumpChance {
+			// A huge page takes many times as long as the usual jump.
+			seconds := max(seconds, float32(to.LoadTime.Seconds()))
+			s.search.Seed(route.Hop{Pair: extend.Pair{State: t.Here, Class: extend.Jump}, To: id}, seconds*spread/to.JumpChance)
 		}
 	}
 	if s.target != nil {

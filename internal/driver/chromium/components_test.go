@@ -28,7 +28,10 @@ func TestComponentsAreOneControlEach(t *testing.T) {
 		"empty pop-up":  {`<p role=presentation data-on=mousedown>No options</p><p class=scrollbar__thumb data-on=mousedown>.</p>`, ""},
 		"clickable row": {`<table><tr data-on=click><td>Ann<td><button>Edit</button></table>`, "generic Ann Edit [click], button Edit [click]"},
 		"tree":          {`<div role=treeitem>Fruit<div role=group><p role=treeitem>Pear</p></div></div>`, "treeitem Fruit [click], treeitem Pear [click]"},
-		"hidden label":  {`<label for=n hidden>Name</label><input id=n>`, "textbox Name [type]"},
+		"open drop-down": {`<div role=combobox>Sort<i class="dropdown icon" data-on=click style="padding:9px"></i><div><p role=option>Newest</p></div></div>`,
+			"combobox Sort [click press], option Newest [click]"},
+		"date with a tip": {`<time datetime=2030-01-02 data-on=mouseover>Today</time>`, ""},
+		"hidden label":    {`<label for=n hidden>Name</label><input id=n>`, "textbox Name [type]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			var got []string

@@ -57,6 +57,7 @@ func TestComplaints(t *testing.T) {
 		"in a group":  {`<form><div><input title=A><span class=field-error>Taken</span></div>` + other + `</form>`, "Taken", "Taken"},
 		"above":       {`<div class=error>Wrong password</div><form><input title=A>` + other + `</form>`, "", "Wrong password"},
 		"good news":   {`<form><p role=alert>Saved</p><input title=A><p class=error></p>` + other + `</form>`, "", ""},
+		"a section":   {`<form><input title=A>` + other + `</form><h4 class="error header">Danger Zone</h4>`, "", ""},
 		"the browser": {`<form id=f><input title=A>` + other + `</form><script>f[0].setCustomValidity("No"); f.reportValidity()</script>`, "No", "No"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -108,7 +108,12 @@ function isDraggable(box) {
  */
 function opensOnHover(box, clicks) {
   const hidesChild = box.el.childElementCount > box.children.length && box.tag !== "select" && box.tag !== "svg";
-  return (hidesChild && rectOf(box).height < innerHeight / 3) || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1 && box.tag !== "form" && box.tag !== "td");
+  return (hidesChild && rectOf(box).height < innerHeight / 3) || box.el.hasAttribute("aria-haspopup") || (!clicks && box.controls <= 1 && !showsOnlyTip(box));
+}
+
+/** @param {Box} box */
+function showsOnlyTip({ el, tag }) {
+  return tag === "form" || tag === "td" || el.getAttributeNames().some((name) => /tooltip|tippy|^(title|datetime)$/.test(name));
 }
 
 /**
@@ -228,6 +233,7 @@ function isRedundant({ box, verbs }, next) {
   const owner = nearest(box.parent, (b) => b.tag === "button" || b.role === "combobox" || (b.tag === "a" && b.el.hasAttribute("href")) || isEditor(b));
   // A select shows its choice as chips, which are data.
   if (owner && (!(box.ears.bits & CLICK) || (owner.role === "combobox" && box.el.textContent))) return true;
+  if (/^(menu|combobox)$/.test(box.parent?.role ?? "") && /dropdown|arrow|caret/.test(box.classes) && !box.el.textContent?.trim()) return true;
   if (!next || verbs.some((verb) => verb !== "click" && verb !== "hover")) return false;
   if (next.handle === box) return true;
   if (next.role === "combobox" && box.id && attr(next.box.el, "aria-labelledby").split(" ").includes(box.id)) return true;

@@ -16,6 +16,7 @@ const MAX_DOCUMENT_OPTIONS = 3000;
 const MIN_OPTIONS = 10;
 
 const errorClass = /(^|[\s_-])(errors?|invalid|danger|err)($|[\s_-])|[a-z](Error|Invalid)/;
+const wrongWords = /invalid|error|required|must|wrong|incorrect|fail|please|cannot|not |already|too /i;
 
 /**
  * Returns how many options to list of each select among the controls.
@@ -51,6 +52,8 @@ export function isComplaint(box) {
   if (!marked && box.role !== "alert") return false;
   if (box.controls > 1 || box.invisible || box.tag === "label" || box.tag === "button" || box.tag === "a" || box.tag === "table") return false;
   if (box.controls === 1 && box.el.querySelector("input,select,textarea")) return false;
+  // A heading in the colour of errors may only start a section of dangerous settings.
+  if (/^h\d$/.test(box.tag) && !wrongWords.test(textOf(box))) return false;
   if (!marked && /success|info|status/i.test(box.classes)) return false;
   return textOf(box).length > 1 && rectOf(box).height > 0 && box.style.opacity !== "0" && (marked || soundsWrong(box));
 }
@@ -58,7 +61,7 @@ export function isComplaint(box) {
 /** @param {Box} box */
 function soundsWrong(box) {
   const [red, green, blue] = box.style.color.split(/[^\d.]+/).slice(1).map(Number);
-  return (red > green * 1.5 && red > blue * 1.5) || /invalid|error|required|must|wrong|incorrect|fail|please|cannot|not |already|too /i.test(textOf(box));
+  return (red > green * 1.5 && red > blue * 1.5) || wrongWords.test(textOf(box));
 }
 
 // A message stands at most this many levels from its field.

@@ -13,8 +13,7 @@ const SEARCHABLE_BOXES = 2000;
 
 /** @param {Box} box */
 function spokenInstead(box) {
-  // The branches below an item of a tree or a menu are no part of its name.
-  if (attr(box.el, "aria-hidden") === "true" || ((box.role === "group" || box.role === "menu") && /^(tree|menu)item/.test(box.parent?.role ?? ""))) return "";
+  if (attr(box.el, "aria-hidden") === "true") return "";
   if (box.tag === "img") return attr(box.el, "alt");
   if (box.tag === "svg") return attr(box.el, "aria-label") || box.el.querySelector("title")?.textContent || undefined;
   return box.el.getAttribute("aria-label") ?? undefined;
@@ -23,6 +22,18 @@ function spokenInstead(box) {
 /** @param {Box} box */
 export function textOf(box) {
   return (box.text ??= line(shownText(box, LABEL_SOURCE, spokenInstead)));
+}
+
+const openerRoles = words("menu combobox menuitem treeitem");
+const openedRoles = words("menu listbox group menuitem option treeitem");
+
+/**
+ * Returns a control's text without that of the list that it opens.
+ * @param {Box} box
+ */
+function ownText(box) {
+  if (!openerRoles.has(box.role)) return textOf(box);
+  return line(shownText(box, LABEL_SOURCE, (b) => (openedRoles.has(b.role) ? "" : spokenInstead(b))));
 }
 
 /**
@@ -109,7 +120,7 @@ export function labelOf(tree, box, field) {
   if (tag === "input") return line(attr(el, "alt") || el.value || attr(el, "title") || (el.type === "reset" ? "Reset" : el.type === "button" ? "" : "Submit"));
   // The text of a whole panel is no name for it.
   if (box.controls > 4 && box.rowBox !== box && !box.role) return "";
-  return textOf(box) || line(attr(el, "alt") || attr(el, "title") || (el.querySelector("[title]")?.getAttribute("title") ?? ""));
+  return ownText(box) || line(attr(el, "alt") || attr(el, "title") || (el.querySelector("[title]")?.getAttribute("title") ?? ""));
 }
 
 const scopeRoles = words("navigation main banner contentinfo complementary search form dialog toolbar menu menubar tablist radiogroup");
