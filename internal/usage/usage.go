@@ -32,7 +32,10 @@ type Use struct {
 var pssLine = regexp.MustCompile(`(?m)^Pss:\s+(\d+)`)
 
 // Self measures this process alone.
-func Self() Use { return read(os.Getpid(), false) }
+func Self() Use { return Alone(os.Getpid()) }
+
+// Alone measures a process without its descendants.
+func Alone(pid int) Use { return read(pid, false) }
 
 // Trees measures processes with all their descendants, each once.
 func Trees(roots ...int) (total Use) {
