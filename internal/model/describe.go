@@ -83,9 +83,8 @@ func (m *Model) States() []State {
 }
 
 func (s *state) facts() []string {
-	screen := s.views[0].screen
-	facts := slices.Clone(screen.Facts)
-	for _, fact := range screen.Splits {
+	facts := slices.Clone(s.screen.Facts)
+	for _, fact := range s.screen.Splits {
 		facts = append(facts, "split "+fact)
 	}
 	slices.Sort(facts)
@@ -93,7 +92,7 @@ func (s *state) facts() []string {
 }
 
 func (g *graph) describe(s *state) State {
-	d := State{ID: s.id, Route: s.views[0].screen.Route, Facts: s.facts(), Visits: s.visits, Starts: s.starts}
+	d := State{ID: s.id, Route: s.screen.Route, Facts: s.facts(), Visits: s.visits, Starts: s.starts}
 	listed := map[extend.ClassID]bool{}
 	for i := range s.Actions {
 		if a := &s.Actions[i]; a.Variety+a.Tries+a.Misses > 0 {
@@ -182,7 +181,7 @@ func (m *Model) find(prefix string) (*state, error) {
 	if len(found) == 0 {
 		unlearned := identity.NewRules()
 		for _, v := range m.views.all {
-			if v.refs > 0 && (v.screen.ID == prefix || unlearned.Screen(v.reading).ID == prefix) {
+			if v.refs > 0 && (v.state.screen.ID == prefix || unlearned.Screen(v.wholeReading()).ID == prefix) {
 				return v.state, nil
 			}
 		}

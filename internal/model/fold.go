@@ -149,13 +149,13 @@ func (g *graph) refer(o *observation, n int) {
 		if s.views = append(s.views, v); len(s.views) == 1 {
 			s.makeRoom(len(v.offers))
 			g.live++
-			g.kin.route(v.screen.Route).States++
+			g.kin.route(v.state.screen.Route).States++
 		}
 		g.offerView(v)
 	case v.refs == 0:
 		if s.views = slices.DeleteFunc(s.views, func(other *view) bool { return other == v }); len(s.views) == 0 {
 			g.live--
-			g.kin.route(v.screen.Route).States--
+			g.kin.route(v.state.screen.Route).States--
 		}
 		g.offerAfresh(s)
 	}

@@ -16,7 +16,9 @@ type graph struct {
 	states   []*state
 	stateIDs map[string]*state
 	classes  []*class
-	names    map[string]nameID
+	// names numbers the names of controls, and nameTexts has them by number.
+	names     map[string]nameID
+	nameTexts []string
 	// latest has the newest class of each name, which leads to the name's others.
 	latest  []extend.ClassID
 	kindIDs map[kind]kindID
@@ -48,6 +50,8 @@ type state struct {
 	extend.State
 	number extend.StateID
 	id     string
+	// screen has no Names, since those differ from view to view.
+	screen *identity.Screen
 	// views are those that steps name. A state without any is not in the model.
 	views []*view
 	// pairs runs parallel to Actions, and index finds a class in both.
@@ -92,7 +96,7 @@ type class struct {
 func newGraph(rules *identity.Rules) graph {
 	g := graph{
 		rules:    rules,
-		stateIDs: map[string]*state{}, names: map[string]nameID{"": noName}, latest: []extend.ClassID{noClass},
+		stateIDs: map[string]*state{}, names: map[string]nameID{"": noName}, nameTexts: []string{""}, latest: []extend.ClassID{noClass},
 		kindIDs: map[kind]kindID{}, kin: newKin(),
 	}
 	g.classOf(nil, offer.NoWidget, g.kind(ui.Restart, ""), extend.Class{})
@@ -131,9 +135,9 @@ func (g *graph) classOf(v *view, control int32, k kindID, traits extend.Class) e
 		g.kin.relate(&c.Class, "", &identity.Control{})
 		return g.addClass(c)
 	}
-	on := &v.reading.Controls[control]
-	c.Control, c.Link, c.Anchor = v.screen.Names[control], on.Link != "", on.Anchor
-	g.kin.relate(&c.Class, v.screen.Route, on)
+	on := v.controls[control]
+	c.Control, c.Link, c.Anchor = g.nameTexts[key.name], on.Link != "", on.Anchor
+	g.kin.relate(&c.Class, v.state.screen.Route, on)
 	c.link, c.Destination = on.Link, g.kin.destination(g.rules, on.Link)
 	return g.addClass(c)
 }
@@ -171,20 +175,22 @@ func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
 	return g.addClass(no)
 }
 
-// resolve numbers the state and the classes of a view's screen.
+// resolve gives a view its state and classes under the current rules.
 func (g *graph) resolve(v *view) {
-	if v.state = g.stateIDs[v.screen.State]; v.state == nil {
-		v.state = &state{number: extend.StateID(len(g.states)), id: v.screen.State}
-		g.stateIDs[v.state.id], g.states = v.state, append(g.states, v.state)
-	}
-	v.names = make([]nameID, len(v.screen.Names))
-	for i, name := range v.screen.Names {
+	screen := g.rules.Screen(v.wholeReading())
+	v.names = make([]nameID, len(screen.Names))
+	for i, name := range screen.Names {
 		id, has := g.names[name]
 		if !has {
 			id = nameID(len(g.names))
-			g.names[name], g.latest = id, append(g.latest, noClass)
+			g.names[name], g.nameTexts, g.latest = id, append(g.nameTexts, name), append(g.latest, noClass)
 		}
 		v.names[i] = id
+	}
+	if v.state = g.stateIDs[screen.State]; v.state == nil {
+		screen.Names = nil
+		v.state = &state{number: extend.StateID(len(g.states)), id: screen.State, screen: screen}
+		g.stateIDs[v.state.id], g.states = v.state, append(g.states, v.state)
 	}
 	v.classes = make([]extend.ClassID, len(v.offers))
 	for i, o := range v.offers {
@@ -195,7 +201,7 @@ func (g *graph) resolve(v *view) {
 // clear forgets all that was folded.
 func (g *graph) clear() {
 	for _, s := range g.states {
-		*s = state{number: s.number, id: s.id}
+		*s = state{number: s.number, id: s.id, screen: s.screen}
 	}
 	for _, c := range g.classes {
 		c.Tries, c.Misses, c.Writes, c.Took, c.Gain, c.Predicted, c.Likely, c.Harmful = 0, 0, 0, 0, 0, extend.NoState, extend.NoState, false

@@ -47,9 +47,9 @@ func (m *Model) Learn(id StepID, typed []string) []identity.Rule {
 	rules := m.evidence.collections(s.to.view)
 	switch visits := s.to.view.state.visits; {
 	case visits == 1:
-		rules = slices.Concat(rules, m.generalise(s), m.panels(s.to.view.screen.Route))
+		rules = slices.Concat(rules, m.generalise(s), m.panels(s.to.view.state.screen.Route))
 		if s.from != nil && len(typed) > 0 {
-			rules = append(rules, identity.Echoes(s.from.view.sample(), s.to.view.sample(), typed)...)
+			rules = append(rules, identity.Echoes(m.sample(s.from.view), m.sample(s.to.view), typed)...)
 		}
 	case bits.OnesCount(uint(visits)) == 1:
 		// A record's page may first have been reached by a way that did not show it to be one.
@@ -69,12 +69,12 @@ func (e *evidence) collections(v *view) (rules []identity.Rule) {
 	e.checked[v] = true
 	var touched []slot
 	for _, c := range v.reading.Collections {
-		at := slot{v.screen.Route, c.Slot}
+		at := slot{v.state.screen.Route, c.Slot}
 		e.rows[at], touched = c.Fact, append(touched, at)
 	}
-	for _, c := range v.reading.Controls {
+	for _, c := range v.controls {
 		// Where a slot holds rows and other controls at once, those others are no rows.
-		if at := (slot{v.screen.Route, c.Slot}); !c.Row && !c.Hidden && !slices.Contains(touched[:len(v.reading.Collections)], at) {
+		if at := (slot{v.state.screen.Route, c.Slot}); !c.Row && !c.Hidden && !slices.Contains(touched[:len(v.reading.Collections)], at) {
 			e.loose[at], touched = true, append(touched, at)
 		}
 	}
@@ -89,10 +89,20 @@ func (e *evidence) collections(v *view) (rules []identity.Rule) {
 
 // listed reports whether a widget is one of a list: by its markup, or because a
 // rule has found its name to be data and named it by its slot.
-func (o *observation) listed(widget int) bool {
+func (g *graph) listed(o *observation, widget int) bool {
 	at := o.controls[widget]
-	c := &o.view.reading.Controls[at]
-	return c.Listed || !c.Fixed && strings.Contains(o.view.screen.Names[at], c.Slot)
+	c := o.view.controls[at]
+	return c.Listed || !c.Fixed && strings.Contains(g.nameTexts[o.view.names[at]], c.Slot)
+}
+
+// sample returns a view in the form that identity learns from.
+func (m *Model) sample(v *view) identity.Sample {
+	screen := *v.state.screen
+	screen.Names = make([]string, len(v.names))
+	for i, id := range v.names {
+		screen.Names[i] = m.graph.nameTexts[id]
+	}
+	return identity.Sample{Reading: v.wholeReading(), Screen: &screen}
 }
 
 // maxPeers bounds how many earlier outcomes a new one is compared with.
@@ -120,7 +130,7 @@ func (m *Model) generalise(s *step) []identity.Rule {
 			peers[e.To] = true
 		}
 	}
-	if s.from != nil && s.Widget >= 0 && s.from.listed(s.Widget) {
+	if s.from != nil && s.Widget >= 0 && m.graph.listed(s.from, s.Widget) {
 		record = true
 		for _, a := range s.from.view.state.Actions {
 			if c.Link && a.To != extend.NoState && m.graph.classes[a.Class].Siblings == c.Siblings {
@@ -131,10 +141,10 @@ func (m *Model) generalise(s *step) []identity.Rule {
 	var earlier []identity.Sample
 	for _, number := range slices.Backward(slices.Sorted(maps.Keys(peers))) {
 		if other := m.graph.states[number]; peers[number] && other != s.to.view.state && len(other.views) > 0 && len(earlier) < maxPeers {
-			earlier = append(earlier, other.views[0].sample())
+			earlier = append(earlier, m.sample(other.views[0]))
 		}
 	}
-	return m.rules.Generalise(s.to.view.sample(), earlier, record)
+	return m.rules.Generalise(m.sample(s.to.view), earlier, record)
 }
 
 // panels looks for independent panels each time that a crowded route has grown by a quarter.
@@ -145,8 +155,8 @@ func (m *Model) panels(route string) []identity.Rule {
 	}
 	var screens []*identity.Screen
 	for _, s := range m.graph.states {
-		if len(s.views) > 0 && s.views[0].screen.Route == route {
-			screens = append(screens, s.views[0].screen)
+		if len(s.views) > 0 && s.screen.Route == route {
+			screens = append(screens, s.screen)
 		}
 	}
 	rules := m.rules.Panels(screens)
@@ -175,7 +185,7 @@ func (m *Model) split(s *step) []identity.Rule {
 	}
 	recent = recent[max(0, len(recent)-maxRecent):]
 	m.evidence.recent[at] = recent
-	generation := m.rules.Splits(from.screen.ID)
+	generation := m.rules.Splits(from.state.screen.ID)
 	if a := from.state.Action(id); len(a.Edges) < 2 || a.Variety > 1 || generation == identity.MaxSplits {
 		return nil
 	}
@@ -183,14 +193,14 @@ func (m *Model) split(s *step) []identity.Rule {
 	for _, r := range recent {
 		switch {
 		case r.from.view.state != from.state || r.to == nil:
-		case r.to.view.screen.ID == s.to.view.screen.ID:
-			same = append(same, r.from.view.reading)
+		case r.to.view.state.screen.ID == s.to.view.state.screen.ID:
+			same = append(same, &r.from.view.reading)
 		default:
-			other = append(other, r.from.view.reading)
+			other = append(other, &r.from.view.reading)
 		}
 	}
 	if fact := identity.Separator(same, other); fact != "" {
-		return []identity.Rule{{Kind: identity.Split, Subject: from.screen.ID, Generation: generation, Fact: fact}}
+		return []identity.Rule{{Kind: identity.Split, Subject: from.state.screen.ID, Generation: generation, Fact: fact}}
 	}
 	return nil
 }
@@ -205,10 +215,10 @@ func (m *Model) LearnChange(from, to string) (rules []identity.Rule) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	before, after := m.views.observations[from].view, m.views.observations[to].view
-	if m.settings.Manual() || before.screen.Route != after.screen.Route {
+	if m.settings.Manual() || before.state.screen.Route != after.state.screen.Route {
 		return nil
 	}
-	gone, _ := identity.Difference(before.screen.Facts, after.screen.Facts)
+	gone, _ := identity.Difference(before.state.screen.Facts, after.state.screen.Facts)
 	if len(gone) > maxVanished || slices.ContainsFunc(gone, func(fact string) bool { return strings.HasPrefix(fact, "layer ") }) {
 		return nil
 	}
@@ -218,9 +228,9 @@ func (m *Model) LearnChange(from, to string) (rules []identity.Rule) {
 		}
 	}
 	// A slot whose names take turns, like a ticker's, holds data.
-	for _, slot := range identity.Renamed(before.sample(), after.sample()) {
+	for _, slot := range identity.Renamed(m.sample(before), m.sample(after)) {
 		if m.evidence.vanished[slot]++; m.evidence.vanished[slot] >= 2 {
-			rules = append(rules, identity.Rule{Kind: identity.Data, Route: after.screen.Route, Subject: slot})
+			rules = append(rules, identity.Rule{Kind: identity.Data, Route: after.state.screen.Route, Subject: slot})
 		}
 	}
 	return slices.DeleteFunc(rules, m.rules.Has)

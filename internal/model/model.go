@@ -57,13 +57,9 @@ func (m *Model) Has(hash string) bool {
 func (m *Model) Missing(steps []Step, amendments []Amendment) []string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	missing, previous := map[string]bool{}, ""
+	missing, known := map[string]bool{}, m.views.finder()
 	need := func(hash string) {
-		// A step mostly starts where the one before it ended.
-		if hash == "" || hash == previous {
-			return
-		}
-		if previous = hash; m.views.observations[hash] == nil {
+		if hash != "" && known.find(&hash) == nil {
 			missing[hash] = true
 		}
 	}
@@ -84,7 +80,7 @@ func (m *Model) Observe(hash string, obs identity.Noted) { m.addDraft(hash, newD
 // ObserveAll is Observe for many observations, on all cores. Read fills in the one
 // with a hash, and is called concurrently.
 func (m *Model) ObserveAll(hashes []string, read func(hash string, into *identity.Noted) error) error {
-	drafts := make([]draft, len(hashes))
+	drafts := make([]*draft, len(hashes))
 	var group errgroup.Group
 	cores := runtime.GOMAXPROCS(0)
 	for core := range cores {
@@ -110,11 +106,11 @@ func (m *Model) ObserveAll(hashes []string, read func(hash string, into *identit
 	return nil
 }
 
-func (m *Model) addDraft(hash string, d draft) {
+func (m *Model) addDraft(hash string, d *draft) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if o, fresh := m.views.add(hash, d); fresh {
-		m.resolve(o.view)
+		m.graph.resolve(o.view)
 	}
 }
 
@@ -122,7 +118,7 @@ func (m *Model) addDraft(hash string, d draft) {
 func (m *Model) Add(steps ...Step) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	kept, added := make([]step, len(steps)), make([]*step, 0, len(steps))
+	kept, added, known := make([]step, len(steps)), make([]*step, 0, len(steps)), m.views.finder()
 	for i := range steps {
 		if m.step(steps[i].StepID) != nil {
 			continue
@@ -132,7 +128,7 @@ func (m *Model) Add(steps ...Step) {
 		if a, amended := m.amendments[s.StepID]; amended {
 			s.To = a.To
 		}
-		s.from, s.to, s.toward = m.views.lookup(&s.From), m.views.lookup(&s.To), m.views.lookup(&s.Toward)
+		s.from, s.to, s.toward = known.find(&s.From), known.find(&s.To), known.find(&s.Toward)
 		own := m.steps[s.Worker]
 		own = append(own, make([]*step, max(0, s.Seq+1-len(own)))...)
 		own[s.Seq], m.steps[s.Worker] = s, own
@@ -154,8 +150,7 @@ func (m *Model) Amend(a Amendment) {
 	m.amendments[a.StepID] = a
 	if s := m.step(a.StepID); s != nil {
 		m.graph.unfold(s)
-		s.To = a.To
-		s.to = m.views.lookup(&s.To)
+		s.To, s.to = a.To, m.views.observations[a.To]
 		m.graph.fold(s)
 	}
 }
@@ -171,20 +166,21 @@ func (m *Model) AddRules(rules ...identity.Rule) {
 	}
 	// Evidence is kept by route, and a rule may change routes.
 	clear(m.evidence.checked)
-	m.graph.clear()
+	m.unfoldAll()
 	for _, v := range m.views.all {
-		v.refs = 0
 		if slices.ContainsFunc(rules, v.affectedBy) {
-			m.resolve(v)
+			m.graph.resolve(v)
 		}
 	}
 	m.graph.fold(slices.Collect(m.allSteps)...)
 }
 
-// resolve gives a view its screen, state and classes under the current rules.
-func (m *Model) resolve(v *view) {
-	v.screen = m.views.share(m.rules.Screen(v.reading))
-	m.graph.resolve(v)
+// unfoldAll takes every step out of the graph.
+func (m *Model) unfoldAll() {
+	m.graph.clear()
+	for _, v := range m.views.all {
+		v.refs = 0
+	}
 }
 
 func (m *Model) step(id StepID) *step {

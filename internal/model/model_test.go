@@ -3,6 +3,8 @@ package model
 import (
 	"flag"
 	"fmt"
+	"math/rand/v2"
+	"runtime"
 	"slices"
 	"strconv"
 	"testing"
@@ -241,6 +243,30 @@ func TestAJumpGoesToTheAppsOwnDataWhileThatIsThere(t *testing.T) {
 	if second := entrance(); first != "own" || second != "made" {
 		t.Errorf("jumps to %q, and after a miss to %q", first, second)
 	}
+}
+
+// A wiki's trail of recent pages makes a new view at nearly every step.
+func TestAViewOfKnownControlsTakesLittleMemory(t *testing.T) {
+	const views, controls, limit = 1000, 80, 4 << 10
+	m, before := New(identity.Settings{}), liveBytes()
+	rng := rand.New(rand.NewPCG(1, 1))
+	for i := range views {
+		var labels []string
+		for _, n := range rng.Perm(controls) {
+			labels = append(labels, string([]rune{'a' + rune(n/26), 'a' + rune(n%26)}))
+		}
+		m.Observe(strconv.Itoa(i), identity.Noted{Observation: page("/", labels...)})
+	}
+	if each := (liveBytes() - before) / len(m.views.all); len(m.views.all) != views || each > limit {
+		t.Errorf("%d views of %d bytes each, want %d of at most %d", len(m.views.all), each, views, limit)
+	}
+}
+
+func liveBytes() int {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int(stats.HeapAlloc)
 }
 
 func TestPrediction(t *testing.T) {

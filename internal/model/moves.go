@@ -33,7 +33,7 @@ func (m *Model) Moves(yield func(Move) bool) {
 		}
 		move := Move{Step: &s.Step, Class: names[c], Control: c.Control}
 		if s.to != nil {
-			move.To = s.to.view.screen
+			move.To = s.to.view.state.screen
 		}
 		if s.from != nil && s.Verb != ui.Restart {
 			at, known := widget{s.from, s.Widget}, false
@@ -43,7 +43,7 @@ func (m *Model) Moves(yield func(Move) bool) {
 				}
 				instances[at] = move.Instance
 			}
-			move.From = s.from.view.screen
+			move.From = s.from.view.state.screen
 		}
 		if !yield(move) {
 			return

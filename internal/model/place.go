@@ -33,7 +33,7 @@ func (p Place) StateOf(hash string) extend.StateID {
 }
 
 // Screen returns the id of the observation's screen.
-func (p Place) Screen() string { return p.obs.view.screen.ID }
+func (p Place) Screen() string { return p.obs.view.state.screen.ID }
 
 // Divided reports whether a rule has split the observation's screen.
 func (p Place) Divided() bool { return p.model.rules.Splits(p.Screen()) > 0 }
@@ -78,7 +78,7 @@ func (p Place) Novelty() (newState bool, newControls int) {
 	}
 	counted := int32(offer.NoWidget)
 	for i, o := range v.offers {
-		if o.control > counted && o.filtered == "" && !v.reading.Controls[o.control].Hidden && p.model.graph.classes[v.classes[i]].unheardOf() {
+		if o.control > counted && o.filtered == "" && !v.controls[o.control].Hidden && p.model.graph.classes[v.classes[i]].unheardOf() {
 			counted = o.control
 			newControls++
 		}

@@ -56,10 +56,7 @@ func (m *Model) Timeline(moments int) Timeline {
 	})
 	elapsed := elapsedAt(steps)
 	moments = min(moments, len(steps))
-	m.graph.clear()
-	for _, v := range m.views.all {
-		v.refs = 0
-	}
+	m.unfoldAll()
 	var t Timeline
 	work, next, actions := map[int]*Work{}, 0, 0
 	for i := range moments {
