@@ -26,9 +26,10 @@ type browsing struct {
 	// changed is signalled after every update.
 	changed chan struct{}
 	// counting has the requests for coverage that have not been read, and inline the
-	// scripts inside documents, by id and address. Only the driver's goroutine uses them.
+	// scripts inside documents, by id and address. Only the driver's goroutine uses these three.
 	counting []*devtools.Call
 	inline   map[string]*v8.Script
+	garbage  garbage
 
 	mu sync.Mutex
 	// windows are the tab and then its pop-ups. The last is in use.
@@ -86,6 +87,7 @@ func openBrowsing(ctx context.Context, s *site) (*browsing, error) {
 
 // dispose closes the context's windows and drops what it has stored.
 func (b *browsing) dispose() {
+	b.garbage.stopWaiting()
 	b.instance.mu.Lock()
 	delete(b.instance.contexts, b.id)
 	b.instance.mu.Unlock()
@@ -115,6 +117,15 @@ func (b *browsing) window() (w *target) {
 		}
 	})
 	return w
+}
+
+// closePopUps leaves the tab as the window in use.
+func (b *browsing) closePopUps() {
+	b.locked(func() {
+		for len(b.windows) > 1 {
+			b.windows[1].close()
+		}
+	})
 }
 
 // failure returns why the context cannot be used any more, if it cannot.

@@ -32,14 +32,9 @@ func (t *target) draw() *devtools.Call {
 	in := t.browsing.instance
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	if in.drawing != nil {
-		select {
-		case <-in.drawing.Done():
-		default:
-			return in.drawing
-		}
+	if in.drawing == nil || in.drawing.Finished() {
+		in.drawing = t.Send("HeadlessExperimental.beginFrame", nil)
 	}
-	in.drawing = t.Send("HeadlessExperimental.beginFrame", nil)
 	return in.drawing
 }
 

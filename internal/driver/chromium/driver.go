@@ -24,6 +24,8 @@ type Driver struct {
 	// places are the widgets of the latest observation, and views its documents.
 	places []place
 	views  []*view
+	// layered is set if it has a menu or a dialog open.
+	layered bool
 	// unredacted maps the locations that held a secret to their addresses, so that Open can go there.
 	unredacted map[string]string
 	// trusting is set after ErrChanged, so that the next action goes ahead.
@@ -66,7 +68,9 @@ func (d *Driver) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
 	if !d.usable && action.Verb != ui.Restart {
 		return ui.Outcome{}, errNeedsRestart
 	}
-	d.steps++
+	if d.steps++; d.browsing != nil {
+		d.browsing.garbage.stopWaiting()
+	}
 	outcome, err := d.step(ctx, action)
 	d.trusting = errors.Is(err, ui.ErrChanged)
 	d.usable = d.browsing != nil && (err == nil || d.trusting || errors.Is(err, ui.ErrMissed))
@@ -100,6 +104,7 @@ func (d *Driver) step(ctx context.Context, action ui.Action) (ui.Outcome, error)
 	}
 	var step stepLog
 	outcome.Events, step = d.browsing.takeEvents(ctx)
+	d.browsing.sweep(d.views[0].target, step.navigated)
 	outcome.Busy = outcome.Busy || step.gaveUp
 	if step.down != "" {
 		return ui.Outcome{}, d.unreachable(step.down)

@@ -38,11 +38,11 @@ func (d *Driver) restart(ctx context.Context) error {
 	}
 	b := d.browsing
 	b.locked(func() { b.step = stepLog{began: time.Now()} })
-	failure, err := d.navigate(ctx, d.site.start)
-	if err != nil || failure == "" {
+	arrived, err := d.navigate(ctx, d.site.start)
+	if err != nil || arrived.Failure == "" {
 		return err
 	}
-	return d.startFailure(failure)
+	return d.startFailure(arrived.Failure)
 }
 
 // reset leaves an empty tab that holds the session and nothing else.
@@ -59,12 +59,8 @@ func (d *Driver) reset(ctx context.Context) error {
 	var used []string
 	if reusable {
 		b := d.browsing
-		b.locked(func() {
-			for len(b.windows) > 1 {
-				b.windows[1].close()
-			}
-			used = slices.Sorted(maps.Keys(b.origins))
-		})
+		b.closePopUps()
+		b.locked(func() { used = slices.Sorted(maps.Keys(b.origins)) })
 	} else {
 		_ = d.Close()
 		b, err := openBrowsing(ctx, d.site)
@@ -105,20 +101,27 @@ func (d *Driver) startFailure(failure string) error {
 	return d.unreachable(failure)
 }
 
-// navigate sends the window in use to a URL, and returns why it got no document there.
-func (d *Driver) navigate(ctx context.Context, address string) (failure string, err error) {
+// An arrival is the browser's answer to a navigation.
+type arrival struct {
+	// Failure says why it got no document.
+	Failure string `json:"errorText"`
+	// Loader is empty if the document has stayed, and only the fragment of its address has changed.
+	Loader string `json:"loaderId"`
+}
+
+// navigate sends the window in use to a URL.
+func (d *Driver) navigate(ctx context.Context, address string) (a arrival, err error) {
 	b := d.browsing
 	w := b.window()
 	if w == nil {
-		return "", errEnded
+		return a, errEnded
 	}
-	var result struct {
-		Failure string `json:"errorText"`
-	}
-	err = b.await(ctx, w.Send("Page.navigate", args{"url": address}), &result)
-	return result.Failure, err
+	err = b.await(ctx, w.Send("Page.navigate", args{"url": address}), &a)
+	return a, err
 }
 
+// open goes to a location in the tab. A pop-up that was sent there would keep the
+// windows behind it open for good, and its opener would no longer be the page that it expects.
 func (d *Driver) open(ctx context.Context, location string) error {
 	location = cmp.Or(d.unredacted[location], location)
 	address := location
@@ -128,9 +131,17 @@ func (d *Driver) open(ctx context.Context, location string) error {
 	if strings.HasPrefix(address, "about:") || !d.site.explores(address) {
 		return fmt.Errorf("%w: %s is outside the app", ui.ErrMissed, d.site.location(address))
 	}
-	_, err := d.navigate(ctx, address)
+	d.browsing.closePopUps()
+	arrived, err := d.navigate(ctx, address)
 	if _, refused := errors.AsType[*devtools.Error](err); refused {
 		return fmt.Errorf("%w: %s is not an address", ui.ErrMissed, d.site.location(address))
+	}
+	// A change of the hash route would leave a menu or a dialog open over the new screen.
+	if w := d.browsing.window(); err == nil && arrived == (arrival{}) && d.layered && w != nil {
+		if err := d.pause(ctx, w.view()); err != nil {
+			return err
+		}
+		return d.traverse(ctx, w, "Page.reload", nil)
 	}
 	return err
 }

@@ -17,9 +17,6 @@ const (
 	maxFrameDepth = 4
 	// A dead end is left within this many steps back, or not at all.
 	maxRetreats = 5
-	// Pages that were left are garbage, which the browser keeps while the machine has
-	// memory to spare. Collecting it costs about as much as two steps.
-	stepsPerCollection = 100
 	// This bounds the memory for addresses that hold a secret.
 	maxUnredacted = 1000
 )
@@ -65,9 +62,6 @@ func (d *Driver) observe(ctx context.Context, after ui.Verb) (ui.Outcome, error)
 			}
 			continue
 		}
-		if d.steps%stepsPerCollection == 0 && !b.options.Stock {
-			v.target.Send("HeapProfiler.collectGarbage", nil)
-		}
 		if after == ui.Restart {
 			v.target.Send("Page.resetNavigationHistory", nil)
 		}
@@ -110,7 +104,7 @@ func (d *Driver) compose(ctx context.Context, v *view, r *report) (ui.Outcome, e
 			}
 		}
 	}
-	d.places = places
+	d.places, d.layered = places, o.Layer != ""
 	d.browsing.locked(func() {
 		for _, path := range r.Probes {
 			d.browsing.log(ui.Event{Kind: ui.Markup, Message: path})

@@ -61,6 +61,9 @@ func flags(o *Options, profile string, wall *confine.Wall) []string {
 		off += ",ScriptStreaming,InlineScriptStreaming,BackgroundResourceFetch,ThreadedPreloadScanner,PrecompileInlineScripts"
 		list = append(list, "--disable-ipc-flooding-protection", "--allow-pre-commit-input",
 			"--js-flags=--no-flush-bytecode --max-semi-space-size=4 --compile-hints-magic") // the last is for site.compileHint
+		// A link's new window then shares its tab's process, where one of its own would take 40 to 100 MB.
+		// Contexts never share one.
+		list = append(list, "--renderer-process-limit=1")
 	}
 	list = append(list, "--disable-features="+off)
 	if !o.Headed {

@@ -165,6 +165,19 @@ func TestPopUps(t *testing.T) {
 	equal(t, "location", h.Now.Observation.Location, "/")
 }
 
+func TestOpenLeavesPopUpsAndDialogsBehind(t *testing.T) {
+	h := visit(t, pages{"/": `<a href=/other target=_blank>Tab</a><button onclick="box.showModal()">Ask</button><dialog id=box><button>Yes</button></dialog>
+		<script>say("load " + (sessionStorage.n = +(sessionStorage.n ?? 0) + 1))</script>`, "/other": `<button>Other</button>`})
+	h.Click("Tab")
+	h.Do(ui.Action{Verb: ui.Open, Text: "/?again"})
+	h.Shows("load 2") // A new window has a sessionStorage of its own.
+	h.Do(ui.Action{Verb: ui.Open, Text: "/?again#/plain"})
+	h.Shows("load 2")
+	equal(t, "layer", h.Click("Ask").Observation.Layer, "dialog")
+	arrived := h.Do(ui.Action{Verb: ui.Open, Text: "/?again#/next"}).Observation
+	equal(t, "location and layer", arrived.Location+" "+arrived.Layer, "/?again#/next ")
+}
+
 func TestHistory(t *testing.T) {
 	h := visit(t, pages{"/": `<a href="/next?x=1">Next</a>`, "/next": `<a href="#/all">All</a><button onclick="history.back()">Return</button>
 		<script>onhashchange = () => say("at " + location.hash); say("load " + ++sessionStorage.n)</script>`})

@@ -36,12 +36,9 @@ func (b *browsing) await(ctx context.Context, call *devtools.Call, result any) e
 			}
 		})
 		frozen := quiet.frozen(b.options.Patience, func() usage { return b.instance.usage(ctx) })
-		select {
-		case <-call.Done(): // the answer came while the browser was being asked
-		default:
-			if frozen {
-				b.locked(func() { b.ended = cmp.Or(b.ended, ui.Freeze) })
-			}
+		// The answer may have come while the browser was being asked.
+		if frozen && !call.Finished() {
+			b.locked(func() { b.ended = cmp.Or(b.ended, ui.Freeze) })
 		}
 		if err := b.failure(); err != nil {
 			return err

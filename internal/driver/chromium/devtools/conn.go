@@ -182,6 +182,16 @@ type Call struct {
 // Done is closed when the command has finished.
 func (c *Call) Done() <-chan struct{} { return c.done }
 
+// Finished reports whether the command has finished.
+func (c *Call) Finished() bool {
+	select {
+	case <-c.done:
+		return true
+	default:
+		return false
+	}
+}
+
 // Wait waits for the command, and decodes its result into result unless that is nil.
 func (c *Call) Wait(ctx context.Context, result any) error {
 	select {
