@@ -24,8 +24,9 @@ type errand struct {
 
 // habits are what a worker does whatever its strategy.
 type habits struct {
-	// sequence counts the actions since a sequence began, and barren those since the last novelty.
-	sequence, barren int
+	// sequence counts the actions since a sequence began, trail those since the last
+	// Restart, and barren those since the last novelty.
+	sequence, trail, barren int
 	// retries is how often in a row a rejected form has been tried again, and retry asks for once more.
 	retries int
 	retry   bool
@@ -42,7 +43,9 @@ type habits struct {
 const (
 	// maxBarren gets a worker out of a trap that its strategy does not see, and sheds
 	// what piles up in the client, which slows each step and lengthens each trace.
-	maxBarren  = 300
+	maxBarren = 300
+	// maxTrail does the same where there is always news, as in an app that shows random words.
+	maxTrail   = 1000
 	maxRetries = 3
 	// maxErrand is far longer than any route, so a worker that needs more is going in circles.
 	maxErrand = 100
@@ -67,7 +70,8 @@ func (w *worker) next(ctx context.Context) (move, error) {
 	if w.StopAtComplete && w.start != "" && w.complete() {
 		return move{}, stop(StopComplete)
 	}
-	if w.here.hash == "" || w.habits.barren >= maxBarren && w.SequenceActions == 0 && w.errand.lease == "" {
+	worn := w.habits.barren >= maxBarren || w.habits.trail >= maxTrail
+	if w.here.hash == "" || worn && w.SequenceActions == 0 && w.errand.lease == "" {
 		return restart, nil
 	}
 	return w.choose(ctx)

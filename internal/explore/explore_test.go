@@ -137,6 +137,35 @@ func TestResumeAndRefold(t *testing.T) {
 	}
 }
 
+func TestAnObservationThatIsNotWhatItsHashSaysIsDamage(t *testing.T) {
+	for _, data := range []string{"", "{}", `{"location":"/other"}`} {
+		run, hash := newRun(t), hashOf([]byte(`{"location":"/"}`))
+		if data != "" {
+			run.store.PutBlob(observationKey(hash), []byte(data))
+		}
+		run.store.Append(store.Record{Kind: kindStep, Key: "0/0", Body: []byte(`{"verb":"restart","to":"` + hash + `"}`)})
+		if err := run.finish(t.Context()); err == nil || !strings.Contains(err.Error(), "is damaged") {
+			t.Errorf("%q: %v", data, err)
+		}
+	}
+}
+
+func TestAWorkerRestartsEvenWhereThereIsAlwaysNews(t *testing.T) {
+	restarts := 0
+	config := configure(memory.Generate(3, 9, 1), func(ctx context.Context, action ui.Action, d ui.Driver) (ui.Outcome, error) {
+		if action.Verb == ui.Restart {
+			restarts++
+		}
+		outcome, err := d.Do(ctx, action)
+		outcome.NewCode = 1
+		return outcome, err
+	}, Config{Actions: maxTrail + 10})
+	config.NewStrategy, _ = strategy.New("random", strategy.Settings{})
+	if explore(t, newRun(t), config, StopActions); restarts != 2 {
+		t.Errorf("%d restarts, want the first and one more", restarts)
+	}
+}
+
 func TestLateChangeIsCorrected(t *testing.T) {
 	app := &memory.App{Screens: []memory.Screen{screen("/", to("load", 1)), screen("/loading", to("cancel")), screen("/loaded", to("home", 0))}}
 	run := newRun(t)

@@ -192,7 +192,7 @@ func (j *journal) observationReader(ctx context.Context, hashes []string) (func(
 	}
 	blobs, err := j.store.Blobs(ctx, keys)
 	return func(hash string, into *identity.Noted) error {
-		if err := fastjson.Unmarshal(blobs[observationKey(hash)], into, ourOwn); err != nil || into.Observation == nil {
+		if data := blobs[observationKey(hash)]; hashOf(data) != hash || fastjson.Unmarshal(data, into, ourOwn) != nil {
 			return fmt.Errorf("%s is damaged: %s is missing or cannot be read", j.store, observationKey(hash))
 		}
 		return nil
@@ -263,11 +263,16 @@ func encode(value any) []byte {
 	return data
 }
 
+// hashOf returns the hash of an encoded observation.
+func hashOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:8])
+}
+
 // observe stores an observation if it is new, and returns its hash.
 func (j *journal) observe(obs identity.Noted) string {
 	data := encode(obs)
-	sum := sha256.Sum256(data)
-	hash := hex.EncodeToString(sum[:8])
+	hash := hashOf(data)
 	if !j.model.Has(hash) {
 		j.store.PutBlob(observationKey(hash), data)
 		j.model.Observe(hash, obs)

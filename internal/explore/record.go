@@ -139,10 +139,11 @@ const maxForced = 2
 func (w *worker) keepHabits(m move) {
 	h := &w.habits
 	if m.action.Verb == ui.Restart {
-		h.barren, h.forced, h.retry = 0, map[string]int{}, false
+		h.trail, h.barren, h.forced, h.retry = 0, 0, map[string]int{}, false
 		return
 	}
 	h.sequence++
+	h.trail++
 	h.barren++
 	if w.here.noted.Forced {
 		h.forced[m.offer.Variant]++
