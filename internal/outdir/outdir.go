@@ -120,8 +120,8 @@ func Find(path string) (*Dir, error) {
 // Store is the path of the folder's own store.
 func (d *Dir) Store() string {
 	path := filepath.Join(d.Path, StoreFile)
-	if !filepath.IsAbs(path) && strings.Contains(path, ":") {
-		return "." + string(filepath.Separator) + path // It must not read as a URL.
+	if !filepath.IsAbs(path) && (strings.Contains(path, ":") || path != strings.TrimSpace(path)) {
+		return "." + string(filepath.Separator) + path // It must not read as a URL, or lose a space at its start.
 	}
 	return path
 }

@@ -31,7 +31,7 @@ type database struct {
 var scheme = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+._-]+:`)
 
 // connect never repeats a location that it refuses, since it may hold a password.
-func connect(location string, readOnly bool) (*database, error) {
+func connect(ctx context.Context, location string, readOnly bool) (*database, error) {
 	location = strings.TrimSpace(location)
 	prefix := scheme.FindString(location)
 	rest := location[len(prefix):]
@@ -39,10 +39,10 @@ func connect(location string, readOnly bool) (*database, error) {
 	case "postgres:", "postgresql:":
 		return connectPostgres("postgres:"+rest, readOnly)
 	case "sqlite:":
-		return connectSQLite(strings.TrimPrefix(rest, "//"), readOnly)
+		return connectSQLite(ctx, strings.TrimPrefix(rest, "//"), readOnly)
 	case "":
 		if location != "" && !strings.Contains(location, "://") && !strings.Contains(location, "password=") {
-			return connectSQLite(location, readOnly)
+			return connectSQLite(ctx, location, readOnly)
 		}
 	}
 	return nil, errors.New("the store is neither a PostgreSQL URL nor a file name\n" +

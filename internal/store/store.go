@@ -90,7 +90,7 @@ func open(ctx context.Context, location, run string, readOnly bool, options []Op
 	if err := checkRunName(run); err != nil {
 		return nil, err
 	}
-	db, err := connect(location, readOnly)
+	db, err := connect(ctx, location, readOnly)
 	if err != nil {
 		return nil, err
 	}
