@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -15,7 +14,7 @@ import (
 	"github.com/rummage-test/rummage/internal/explore"
 	"github.com/rummage-test/rummage/internal/model"
 	"github.com/rummage-test/rummage/internal/outdir"
-	"github.com/rummage-test/rummage/internal/stored"
+	"github.com/rummage-test/rummage/internal/store"
 	resources "github.com/rummage-test/rummage/internal/usage"
 	"github.com/rummage-test/rummage/internal/wait"
 )
@@ -40,31 +39,16 @@ func soak(ctx context.Context, b *bench) error {
 			if err != nil {
 				return err
 			}
-			moments, err := momentsOf(ctx, filepath.Join(t.dir, "run"))
+			err = withRun(ctx, filepath.Join(t.dir, "run", outdir.StoreFile), func(_ *store.Store, run *explore.Run) error {
+				metered.readings.print(t, run.Model().Timeline(soakParts).Moments)
+				return metered.readings.save(filepath.Join(t.dir, "memory.csv"))
+			})
 			if err != nil {
-				return err
-			}
-			metered.readings.print(t, moments)
-			if err := metered.readings.save(filepath.Join(t.dir, "memory.csv")); err != nil {
 				return err
 			}
 		}
 	}
 	return nil
-}
-
-// momentsOf returns the size of a finished run after each of its equal parts.
-func momentsOf(ctx context.Context, dir string) (_ []model.Moment, err error) {
-	kept, err := stored.Open(ctx, filepath.Join(dir, outdir.StoreFile), "")
-	if err != nil {
-		return nil, err
-	}
-	defer func() { err = errors.Join(err, kept.Store.Close()) }()
-	run, err := explore.Open(ctx, kept.Store, kept.Identity)
-	if err != nil {
-		return nil, err
-	}
-	return run.Model().Timeline(soakParts).Moments, nil
 }
 
 // A reading is what a run takes up at one time, in MB.
