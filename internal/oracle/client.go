@@ -45,7 +45,7 @@ func (j *judge) eventFault(s *scene, e *ui.Event) extend.Fault {
 }
 
 // TypedDetail is the key of a Markup fault's detail that holds the text which came back.
-const TypedDetail = "Typed"
+const TypedDetail = "typed"
 
 // A live probe shows its text without its tags.
 var beforeProbe = regexp.MustCompile(`(\S+) probe\b`)
