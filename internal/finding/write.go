@@ -46,9 +46,13 @@ func (c *Collector) writeFolder(ctx context.Context, dir string, f *Finding) err
 	if err := textfile.Write(filepath.Join(folder, "finding.txt"), []byte(f.report(dir)+"\n")); err != nil {
 		return err
 	}
+	// Those of an earlier part of a resumed run may be of a longer trace.
+	for stale := max(len(f.Pictures), 1); os.Remove(filepath.Join(folder, stepPicture(stale))) == nil; {
+		stale++
+	}
 	pictures, err := c.store.Blobs(ctx, f.Pictures)
 	for i, key := range f.Pictures {
-		name := fmt.Sprintf("step-%02d.jpg", i+1)
+		name := stepPicture(i + 1)
 		if i == len(f.Pictures)-1 {
 			name = "fault.jpg"
 		}
@@ -58,6 +62,8 @@ func (c *Collector) writeFolder(ctx context.Context, dir string, f *Finding) err
 	}
 	return err
 }
+
+func stepPicture(number int) string { return fmt.Sprintf("step-%02d.jpg", number) }
 
 // removeWithdrawn deletes what an earlier part of a resumed run wrote for findings
 // that have since proved false.

@@ -26,7 +26,7 @@ var methods = map[ui.Verb]string{
 func call(a ui.Action) string {
 	switch {
 	case a.Verb == ui.Open:
-		return "app.page.goto(new URL(" + str(a.Text) + ", target).href)"
+		return "app.open(" + str(a.Text) + ")"
 	case a.Verb == ui.Press && a.Target == nil:
 		return "app.page.keyboard.press(" + str(a.Text) + ")"
 	case a.Target == nil:

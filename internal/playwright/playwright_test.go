@@ -109,7 +109,7 @@ func explore(t *testing.T, url string, settings oracle.Settings, labels ...strin
 			for _, f := range faults {
 				found[f.Oracle] = finding.Finding{
 					ID: f.Oracle, Oracle: f.Oracle, Signature: f.Signature, Evidence: finding.EvidenceOf(f, step),
-					Trace: &finding.Trace{Target: url, Steps: steps},
+					Trace: &finding.Trace{Target: url, Steps: append([]finding.Step{{Action: ui.Action{Verb: ui.Open, Text: "/#top"}}}, steps...)},
 				}
 			}
 		}

@@ -46,6 +46,14 @@ export async function watch(first, target) {
       await app.page.goto(target);
     },
 
+    /** Opens a location in the first page. A dialog or menu would outlast a change of the hash alone. */
+    async open(/** @type {string} */ location) {
+      for (const page of context.pages().toReversed()) if (page !== first) await page.close();
+      app.page = first;
+      const loaded = await first.goto(new URL(location, target).href);
+      if (!loaded && (await first.getByRole("dialog").or(first.getByRole("menu")).count())) await first.reload();
+    },
+
     /** Hovers over what is around a control that shows only then. */
     async reveal(/** @type {import("@playwright/test").Locator} */ control) {
       await control.waitFor({ state: "attached" });

@@ -66,6 +66,16 @@ func (s *shrinker) contain(ctx context.Context) error {
 	return nil
 }
 
+// first tries candidates until one shows the fault.
+func (s *shrinker) first(ctx context.Context, candidates [][]finding.Step) error {
+	for _, steps := range candidates {
+		if hit, err := s.try(ctx, steps); hit || err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // try replays a candidate, and keeps it if it shows the fault.
 func (s *shrinker) try(ctx context.Context, steps []finding.Step) (bool, error) {
 	if s.contained && s.data.lacking(steps, false) != nil {
