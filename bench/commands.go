@@ -64,6 +64,7 @@ var timedCommands = []string{
 	"shrink trace.json --target SHOP --offline",
 	"chart check chart.yaml",
 	"chart generate chart.yaml",
+	"chart generate old/graphwalker/chart.json --cover generator",
 	"chart walk chart.yaml --target ECHO --players 10 --until time --actions STEPS",
 }
 

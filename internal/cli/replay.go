@@ -174,7 +174,7 @@ func (r *replayCommand) follow(ctx context.Context, file string, alone bool) (fi
 		r.env.say("Accepted: %s", c.Name)
 	case result.Hit:
 		c.Failure, c.Detail = result.Evidence.Message, strings.Join(append(words, result.Evidence.Lines()...), "\n")
-		r.env.say("Still there: %s %s", trace.Fault.ID, result.Evidence.Message)
+		r.env.say("Still there: %s", strings.TrimSpace(trace.Fault.ID+" "+result.Evidence.Message))
 		for _, line := range result.Evidence.Lines() {
 			r.env.say("  %s", line)
 		}

@@ -21,10 +21,14 @@ type progress struct {
 	seenAt map[sight]int
 	jumped bool
 
-	// goal accepts the moves that the player is heading for, and distance holds
-	// the number of moves to one from each node.
-	goal     func(*chart.Move) bool
-	distance map[*chart.Node]int
+	// goal holds the moves that the player is heading for, and distance the number
+	// of moves to one of them from each node, by its number.
+	goal     []*chart.Move
+	distance []int32
+	// into lists the nodes from which a move leads to each node.
+	into [][]int32
+	// left holds the moves that may be unvisited yet.
+	left []*chart.Move
 	// slack counts down the moves that the way should have taken.
 	slack int
 }
@@ -42,12 +46,12 @@ type standing struct {
 	planned bool
 }
 
-func newProgress(ps programs, g *chart.Graph, rng *rand.Rand) *progress {
+func newProgress(w *Walk, rng *rand.Rand) *progress {
 	p := &progress{
-		graph: g, rng: rng, standings: map[*chart.Machine]*standing{},
+		graph: w.Stage.Graph, into: w.into, rng: rng, standings: map[*chart.Machine]*standing{},
 		crossed: map[*chart.Transition]bool{}, visited: map[*chart.Node]bool{}, seenAt: map[sight]int{},
 	}
-	for _, program := range ps {
+	for _, program := range w.programs {
 		p.standings[program.machine] = &standing{program: program, began: time.Now(), passed: map[string]bool{}}
 	}
 	return p
@@ -99,7 +103,7 @@ func (p *progress) visit(m *chart.Move) {
 	for _, s := range sights(m) {
 		p.seenAt[s] = p.length
 	}
-	if p.goal != nil && p.goal(m) {
+	if p.reaches(m) {
 		p.goal = nil
 	}
 }
@@ -120,13 +124,15 @@ func (p *progress) choose(moves []*chart.Move) (*chart.Move, error) {
 		return p.weighted(moves), nil
 	case "quick":
 		if p.goal == nil || p.slack < 0 {
-			p.head(p.unvisited(), here)
+			p.head([]*chart.Move{p.unvisited()}, here)
 		}
 		return p.toward(moves), nil
 	case "astar":
 		if p.goal == nil {
 			goals := slices.DeleteFunc(slices.Clone(phase.goals), func(s sight) bool { return p.seenAt[s] >= max(1, st.since) })
-			p.head(func(m *chart.Move) bool { return slices.ContainsFunc(goals, func(s sight) bool { return s.by(m) }) }, here)
+			p.head(slices.DeleteFunc(slices.Clone(p.graph.Moves), func(m *chart.Move) bool {
+				return !slices.ContainsFunc(goals, func(s sight) bool { return s.by(m) })
+			}), here)
 		}
 		return p.toward(moves), nil
 	case "euler", "predefined":
@@ -162,53 +168,6 @@ func (p *progress) weighted(moves []*chart.Move) *chart.Move {
 		}
 	}
 	return moves[len(moves)-1]
-}
-
-func (p *progress) unvisited() func(*chart.Move) bool {
-	left := slices.DeleteFunc(slices.Clone(p.graph.Moves), func(m *chart.Move) bool { return len(m.Edges) == 0 || p.crossed[m.Edges[0].Transition] })
-	if len(left) == 0 {
-		left = p.graph.Moves
-	}
-	target := p.random(left)
-	return func(m *chart.Move) bool { return m == target }
-}
-
-// head finds the shortest ways to a goal, taking every guard to hold.
-func (p *progress) head(goal func(*chart.Move) bool, here *chart.Node) {
-	p.goal, p.distance = goal, map[*chart.Node]int{}
-	into := make([][]*chart.Node, len(p.graph.Nodes))
-	var queue []*chart.Node
-	for _, m := range p.graph.Moves {
-		if into[m.Targets[0].Number] = append(into[m.Targets[0].Number], m.Sources[0]); goal(m) {
-			p.distance[m.Sources[0]], queue = 1, append(queue, m.Sources[0])
-		}
-	}
-	for ; len(queue) > 0; queue = queue[1:] {
-		for _, from := range into[queue[0].Number] {
-			if p.distance[from] == 0 {
-				p.distance[from], queue = p.distance[queue[0]]+1, append(queue, from)
-			}
-		}
-	}
-	p.slack = p.distance[here]
-}
-
-// toward takes the shortest way. Once guards have made that longer than it
-// should be, it wanders half of the time, which is what changes them.
-func (p *progress) toward(moves []*chart.Move) *chart.Move {
-	if i := slices.IndexFunc(moves, p.goal); i >= 0 {
-		return moves[i]
-	}
-	best := p.random(moves)
-	if p.slack--; p.slack <= 0 && p.rng.IntN(2) == 0 {
-		return best
-	}
-	for _, m := range moves {
-		if d, shortest := p.distance[m.Targets[0]], p.distance[best.Targets[0]]; d > 0 && (shortest == 0 || d < shortest) {
-			best = m
-		}
-	}
-	return best
 }
 
 func (p *progress) follow(st *standing, generator string, moves []*chart.Move) (*chart.Move, error) {

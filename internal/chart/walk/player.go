@@ -59,7 +59,7 @@ func (w *Walk) newPlayer(number int) *player {
 	p.weights = weights{offsets: w.tally.offsets, risks: w.risks, rng: p.rng, random: w.Order == AtRandom}
 	p.loopingAt.Store(-1)
 	if w.programs != nil {
-		p.program = newProgress(w.programs, w.Stage.Graph, p.rng)
+		p.program = newProgress(w, p.rng)
 	}
 	return p
 }

@@ -78,6 +78,8 @@ type Walk struct {
 	Config
 	until    until
 	programs programs
+	// into serves the programs of all players.
+	into     [][]int32
 	tally    *tally
 	steps    steps
 	risks    []risk
@@ -136,7 +138,7 @@ func New(config Config) (w *Walk, err error) {
 		if w.programs, err = compilePrograms(w.Stage.Graph, w.Generator); err != nil {
 			return nil, err
 		}
-		if len(w.Until) == 0 && !w.programs.counted() {
+		if w.into = sourcesOf(w.Stage.Graph); len(w.Until) == 0 && !w.programs.counted() {
 			w.until.laps = modelLaps
 		}
 	case len(w.Until) == 0 && w.Suite == nil:

@@ -34,19 +34,22 @@ type frame struct {
 	Picture string `json:"picture"`
 }
 
-// A longer trace was not shrunk, and only its end is worth looking at.
+// A longer trace was not shrunk, and only its end is worth looking at. Its
+// test, of up to half a megabyte, stays in the finding's folder.
 const maxFrames = 50
 
 func (c *content) describe(f *finding.Finding, summary *report.Finding, src Source) shownFinding {
 	d := shownFinding{
 		Finding: *summary, Reliability: f.Reliability(), Event: f.Event, Symptoms: f.Symptoms,
-		Replay: f.Command("replay", src.Dir) + src.Summary.ReplayFlags, Test: string(playwright.Test(f)), State: -1,
+		Replay: f.Command("replay", src.Dir) + src.Summary.ReplayFlags, State: -1,
 	}
 	if f.Hits == 0 {
 		d.Why = f.Why
 	}
 	words := append(f.Trace.Words(), "The fault shows")
-	d.Skipped = max(0, len(words)-maxFrames)
+	if d.Skipped = max(0, len(words)-maxFrames); d.Skipped == 0 {
+		d.Test = string(playwright.Test(f))
+	}
 	for i := d.Skipped; i < len(words); i++ {
 		next := frame{Words: words[i]}
 		if len(f.Pictures) == len(words) {
@@ -65,8 +68,13 @@ func ticket(f *finding.Finding, d *shownFinding) string {
 	fmt.Fprintf(&b, "## %s\n\n- Where: %s\n- Check: %s\n- Reliability: %s; seen %s\n- Finding: %s\n\n### Steps\n\n",
 		code(d.Message), code(d.URL), code(d.Oracle), d.Reliability, report.Count(d.Count, "time"), code(d.ID))
 	fmt.Fprintf(&b, "1. Open %s\n", code(f.Trace.Target))
-	for i, words := range f.Trace.Words() {
-		fmt.Fprintf(&b, "%d. %s\n", i+2, code(words))
+	first := 2
+	if d.Skipped > 0 {
+		fmt.Fprintf(&b, "2. Take the first %s of the trace\n", report.Count(d.Skipped, "step"))
+		first++
+	}
+	for i, step := range d.Film[:len(d.Film)-1] {
+		fmt.Fprintf(&b, "%d. %s\n", first+i, code(step.Words))
 	}
 	if d.NeedsData {
 		b.WriteString("\nThe steps may depend on data that was already in the app.\n")
