@@ -30,3 +30,14 @@ func TestWhereTheTraceOfAWalkIsReplayed(t *testing.T) {
 		}
 	}
 }
+
+func TestAWalkRecordsItsTargetAsItWasGiven(t *testing.T) {
+	c := ChartOptions{File: "examples/game/game.yaml", Target: "ws://localhost:{port}/play"}
+	loaded, err := c.load()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if s, err := prepareStage(Options{Start: "serve {port}"}, c, loaded); err != nil || s.target != c.Target {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}

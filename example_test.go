@@ -12,6 +12,7 @@ import (
 
 	"github.com/rummage-test/rummage"
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/ui"
 )
 
 func scratchFolder() (dir string, remove func()) {
@@ -38,6 +39,36 @@ func ExampleExplore() {
 		fmt.Printf("%s: %s after %d step\n", f.Oracle, f.Status, f.Steps)
 	}
 	// Output: exception: reproduced after 1 step
+}
+
+// This chooses its actions itself.
+func ExampleOpen() {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `<!doctype html><button onclick="this.textContent = 'Paid'">Pay</button>`)
+	}))
+	defer server.Close()
+	ctx := context.Background()
+	app, err := rummage.Open(ctx, rummage.Options{Target: server.URL, Offline: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = app.Close() }()
+	driver, err := app.NewDriver(ctx, 0)
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer func() { _ = driver.Close() }()
+
+	start, err := driver.Do(ctx, ui.Action{Verb: ui.Restart})
+	if err != nil {
+		log.Fatal(err)
+	}
+	after, err := driver.Do(ctx, ui.Action{Verb: ui.Click, Target: start.Observation.Target(0)})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(after.Observation.Widgets[0].Label)
+	// Output: Paid
 }
 
 // An echo is a player whose system answers each message with itself.
