@@ -22,7 +22,7 @@ func TestComponentsAreOneControlEach(t *testing.T) {
 		"wrapped field":    {`<div data-on=mouseenter><input title=Name></div>`, "textbox Name [type]"},
 		"select with chips": {`<p id=l data-on=click>Tags</p><div role=combobox aria-labelledby=l><b data-on=click>Red</b></div>`,
 			"combobox Tags [click press]"},
-		"select with a hidden input": {`<label for=k>Kind</label><div data-on=click><p style="position:absolute;opacity:0;z-index:-1"><input id=k role=combobox readonly data-on=click></p><p>Small</p></div>`,
+		"select with a hidden input": {`<label for=k>Kind</label><div data-on=click><p style="position:absolute;opacity:0;z-index:-1"><input id=k role=combobox readonly data-on=click></p><p data-on=click>Small</p></div>`,
 			"combobox Kind [click press]"},
 		"option":        {`<p role=option data-on="mousedown mousemove click">Small</p>`, "option Small [click]"},
 		"empty pop-up":  {`<p role=presentation data-on=mousedown>No options</p><p class=scrollbar__thumb data-on=mousedown>.</p>`, ""},

@@ -242,6 +242,14 @@ function isRedundant({ box, verbs }, next) {
 }
 
 /**
+ * @param {Control | undefined} control
+ * @param {Box} face
+ */
+function showsValue(control, face) {
+  return control?.role === "generic" && holds(face, control.box) && Boolean(control.box.el.textContent?.trim());
+}
+
+/**
  * Returns the controls in reading order, and counts them in their ancestors.
  * @param {Tree} tree
  * @param {Set<Box>} named what the config selects, which a custom action may aim at
@@ -253,6 +261,8 @@ export function findControls(tree, named) {
     const box = tree.boxes[i];
     const control = controlOf(tree, box);
     if (control && !(control.role === "generic" && isRedundant(control, found.at(-1)))) {
+      // What the face of a scripted select shows is its value.
+      while (control.role === "combobox" && showsValue(found.at(-1), control.handle)) found.pop();
       found.push(control);
       box.controls++;
     } else if (box.controls === 0 && !box.invisible && named.has(box)) {
