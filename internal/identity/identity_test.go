@@ -283,6 +283,20 @@ func TestAFreeSegmentStaysFreeWhenOneBeforeItIsFreed(t *testing.T) {
 	}
 }
 
+func TestWhatOneRecordTaughtHoldsForAll(t *testing.T) {
+	data, free := Rule{Kind: Data, Route: "/users/ann", Subject: "main button div>button."}, Rule{Kind: Free, Subject: "/users/*"}
+	for _, order := range [][]Rule{{data, free}, {free, data}} {
+		rules := NewRules()
+		for _, r := range order {
+			rules.Add(r)
+		}
+		bob, cy := sample(rules, Settings{}, page("/users/bob", button("Follow Bob"))), sample(rules, Settings{}, page("/users/cy", button("Follow Cy")))
+		if bob.Screen.State != cy.Screen.State {
+			t.Errorf("after %v: %q and %q", order, bob.Screen.Facts, cy.Screen.Facts)
+		}
+	}
+}
+
 func TestPanels(t *testing.T) {
 	screens := func(rules *Rules, labels func(i int) []string) (all []*Screen, states map[string]bool) {
 		states = map[string]bool{}

@@ -94,12 +94,11 @@ func (rs *Rules) Add(r Rule) bool {
 	switch r.Kind {
 	case Free:
 		rs.free[r.Subject] = true
+		rs.placeSlots()
 	case Volatile:
 		rs.volatile[r.Subject] = true
-	case Rows:
-		rs.rows[place{r.Route, r.Subject}] = r.Fact
-	case Data:
-		rs.data[place{r.Route, r.Subject}] = true
+	case Rows, Data:
+		rs.placeSlot(r)
 	case Panel:
 		rs.panels[r.Route]++
 		for fact := range strings.SplitSeq(r.Fact, "\n") {
@@ -112,6 +111,35 @@ func (rs *Rules) Add(r Rule) bool {
 		}
 	}
 	return true
+}
+
+// placeSlots moves the rules about slots to what their routes have become, so
+// that what was learned on one record's page holds on the pages of all.
+func (rs *Rules) placeSlots() {
+	clear(rs.rows)
+	clear(rs.data)
+	for _, r := range rs.all {
+		rs.placeSlot(r)
+	}
+}
+
+func (rs *Rules) placeSlot(r Rule) {
+	at := place{rs.RouteOf(r), r.Subject}
+	switch r.Kind {
+	case Data:
+		rs.data[at] = true
+	case Rows:
+		// Of two that have come to compete, the same one wins in any order.
+		rs.rows[at] = max(rs.rows[at], r.Fact)
+	}
+}
+
+// RouteOf returns the route to which a rule is confined.
+func (rs *Rules) RouteOf(r Rule) string {
+	if r.Kind == Rows || r.Kind == Data {
+		return rs.Route(r.Route)
+	}
+	return r.Route
 }
 
 // A Screen is a reading under a set of rules.

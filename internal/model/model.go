@@ -167,6 +167,9 @@ func (m *Model) AddRules(rules ...identity.Rule) {
 	// Evidence is kept by route, and a rule may change routes.
 	clear(m.evidence.checked)
 	m.unfoldAll()
+	for i, r := range rules {
+		rules[i].Route = m.rules.RouteOf(r)
+	}
 	for _, v := range m.views.all {
 		if slices.ContainsFunc(rules, v.affectedBy) {
 			m.graph.resolve(v)
