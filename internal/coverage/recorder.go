@@ -182,6 +182,11 @@ func (r *Recorder) ask(ctx context.Context, t *tap) (Reading, int) {
 	if len(reading.Unlisted) > 0 {
 		r.tell(t.source, "unlisted", "minified scripts with no source map are left out, such as "+reading.Unlisted[0].Name)
 	}
+	if meter := t.source.meter; meter != nil {
+		if class := meter.Mismatch(reading.Classes); class != "" {
+			r.tell(t.source, "mismatch", "classes that ran from another build than the one measured count as not run, such as "+class)
+		}
+	}
 	fresh, news := t.source.add(reading)
 	if news.Classes != nil {
 		r.append(kindCode, codeRecord{Format: format, Source: t.source.name, Reading: Reading{Classes: news.Classes}})

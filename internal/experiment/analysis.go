@@ -23,6 +23,8 @@ type analysis struct {
 	journal *journal
 	planned []trial
 	results []result
+	// byGroup has the same results, for each group.
+	byGroup [][]result
 	// columns are those of all time series, and compared those that are tested.
 	columns, compared []string
 	comparisons       []comparison
@@ -58,17 +60,21 @@ func curveShares() (shares []float64) {
 }
 
 func analyse(p *Plan, j *journal, dir string) (*analysis, error) {
-	a := &analysis{Plan: p, journal: j, planned: p.trials(j.Seed), compared: p.measures}
+	a := &analysis{Plan: p, journal: j, planned: p.trials(j.Seed), compared: p.measures, byGroup: make([][]result, len(p.groups))}
 	shares := slices.Sorted(slices.Values(append(curveShares(), p.checkpoints...)))
+	done := map[string]bool{}
+	for _, name := range j.Done {
+		done[name] = true
+	}
 	for _, t := range a.planned {
-		if !slices.Contains(j.Done, t.name) {
+		if !done[t.name] {
 			continue
 		}
 		s, err := readSeries(trialDir(dir, t), p.budget, shares)
 		if err != nil {
 			return nil, err
 		}
-		a.results = append(a.results, result{t, s})
+		a.results, a.byGroup[t.group] = append(a.results, result{t, s}), append(a.byGroup[t.group], result{t, s})
 		for _, column := range s.columns {
 			if !slices.Contains(a.columns, column) && column != "worker" && !strings.HasSuffix(column, "sequence") {
 				a.columns = append(a.columns, column)
@@ -106,12 +112,15 @@ func (a *analysis) chooseMeasures() error {
 
 // of returns a figure for each of a group's trials.
 func (a *analysis) of(group int, figure func(result) float64) (values []float64) {
-	for _, r := range a.results {
-		if r.group == group {
-			values = append(values, figure(r))
-		}
+	for _, r := range a.byGroup[group] {
+		values = append(values, figure(r))
 	}
 	return values
+}
+
+// find returns the place of a repetition among a group's results, or -1 if it did not finish.
+func (a *analysis) find(group, repetition int) int {
+	return slices.IndexFunc(a.byGroup[group], func(r result) bool { return r.repetition == repetition })
 }
 
 func (a *analysis) values(group int, measure string, share float64) []float64 {
@@ -121,7 +130,7 @@ func (a *analysis) values(group int, measure string, share float64) []float64 {
 // present lists the groups of which a trial has finished.
 func (a *analysis) present() (groups []int) {
 	for g := range a.groups {
-		if slices.ContainsFunc(a.results, func(r result) bool { return r.group == g }) {
+		if len(a.byGroup[g]) > 0 {
 			groups = append(groups, g)
 		}
 	}
@@ -155,10 +164,9 @@ func (a *analysis) pair(first, second int, measure string, share float64) pair {
 		x, y, p.a, p.b, p.delta = y, x, second, first, -p.delta
 	}
 	// The signed-rank test pairs the trials of one repetition, where both finished.
-	repetition := func(r result) float64 { return float64(r.repetition) }
 	var pairedX, pairedY []float64
-	for i, n := range a.of(p.a, repetition) {
-		if k := slices.Index(a.of(p.b, repetition), n); k >= 0 {
+	for i, r := range a.byGroup[p.a] {
+		if k := a.find(p.b, r.repetition); k >= 0 {
 			pairedX, pairedY = append(pairedX, x[i]), append(pairedY, y[k])
 		}
 	}

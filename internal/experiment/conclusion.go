@@ -55,7 +55,7 @@ func (a *analysis) conclusion() string {
 func (a *analysis) tooFew() bool {
 	most := 0
 	for _, g := range a.present() {
-		most = max(most, len(a.values(g, "", 1)))
+		most = max(most, len(a.byGroup[g]))
 	}
 	low, high := make([]float64, most), slices.Repeat([]float64{1}, most)
 	return stats.MannWhitney(low, high).P*float64(max(1, len(a.comparisons[0].pairs))) >= alpha

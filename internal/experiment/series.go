@@ -40,6 +40,7 @@ func readSeries(dir string, budget Budget, shares []float64) (*series, error) {
 	defer func() { _ = file.Close() }()
 	reader, s := csv.NewReader(file), &series{rows: map[float64][]float64{}}
 	s.columns, err = reader.Read()
+	reader.ReuseRecord = true
 	last := make([]float64, len(s.columns))
 	s.peak = slices.Clone(last)
 	for err == nil {

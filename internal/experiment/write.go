@@ -35,7 +35,7 @@ func (a *analysis) trialsCSV() string {
 	fmt.Fprintf(&b, "trial,group,repetition,seed,status,checkpoint,%s\n", strings.Join(a.columns, ","))
 	for _, t := range a.planned {
 		start := fmt.Sprintf("%s,%s,%d,%d", t.name, a.groups[t.group].name, t.repetition, t.seed)
-		i := slices.IndexFunc(a.results, func(r result) bool { return r.trial == t })
+		i := a.find(t.group, t.repetition)
 		if i < 0 {
 			status := "not run"
 			if slices.ContainsFunc(a.journal.Failures, func(f failure) bool { return f.Trial == t.name }) {
@@ -47,7 +47,7 @@ func (a *analysis) trialsCSV() string {
 		for _, share := range a.checkpoints {
 			fmt.Fprintf(&b, "%s,done,%s", start, number(a.budget.at(share)))
 			for _, column := range a.columns {
-				b.WriteString("," + number(a.results[i].value(column, share)))
+				b.WriteString("," + number(a.byGroup[t.group][i].value(column, share)))
 			}
 			b.WriteString("\n")
 		}

@@ -7,7 +7,7 @@ import org.jacoco.core.data.*;
 /**
  * Turns probes into counts with JaCoCo's own analysis. It prints a record for each class under
  * its arguments and then an empty line. After that it answers each line "ID PROBES", both in
- * hexadecimal, with the record of that class. meter.go reads the records.
+ * hexadecimal, with the record of that class. analyst.go reads the records.
  */
 public class Analyst {
   private static final PrintStream out =
@@ -31,8 +31,11 @@ public class Analyst {
   }
 
   private static void index(String[] paths) throws IOException {
+    // Of two classes with one name, the first hides the other, as on a class path.
+    Set<String> seen = new HashSet<>();
     ICoverageVisitor keep = c -> {
-      if (c.getInstructionCounter().getTotalCount() > 0 && code.putIfAbsent(c.getId(), current) == null) {
+      if (c.getInstructionCounter().getTotalCount() > 0 && seen.add(c.getName())) {
+        code.put(c.getId(), current);
         names.put(c.getId(), c.getName());
         print(c);
       }
@@ -64,7 +67,10 @@ public class Analyst {
     String file = c.getSourceFileName() == null ? c.getName() + ".java"
         : (c.getPackageName().isEmpty() ? "" : c.getPackageName() + "/") + c.getSourceFileName();
     StringBuilder record = new StringBuilder(Long.toHexString(c.getId()));
-    record.append('\t').append(file.replaceAll("\\p{Cntrl}", " ")).append('\t');
+    for (String text : List.of(c.getName(), file)) {
+      record.append('\t').append(text.replaceAll("\\p{Cntrl}", " "));
+    }
+    record.append('\t');
     append(record, 0, c.getInstructionCounter(), c.getBranchCounter());
     for (int n = c.getFirstLine(); n > 0 && n <= c.getLastLine(); n++) {
       ILine line = c.getLine(n);

@@ -71,7 +71,7 @@ func (a *Agent) Dump(ctx context.Context) ([]Class, error) {
 	classes, err := readDump(a.in)
 	if err != nil {
 		a.Close()
-		if errors.Is(err, io.EOF) || errors.Is(err, syscall.ECONNRESET) {
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, syscall.ECONNRESET) {
 			return nil, errors.New("the program ended before it had sent the coverage of its last action")
 		}
 		return nil, fmt.Errorf("cannot read from JaCoCo's agent: %w", err)
@@ -100,15 +100,13 @@ func readDump(in *bufio.Reader) ([]Class, error) {
 	var classes []Class
 	for d := (decoder{in: in}); ; {
 		switch block := d.bytes(1)[0]; {
-		case errors.Is(d.err, io.EOF) && len(classes) > 0:
-			return classes, nil
 		case d.err != nil:
 			return nil, d.err
 		case block == blockDone:
 			return classes, nil
 		case block == blockHeader:
 			if string(d.bytes(len(header))) != header && d.err == nil {
-				return nil, fmt.Errorf("its format is not that of JaCoCo 0.7.5 or later")
+				return nil, errors.New("its format is not that of JaCoCo 0.7.5 or later")
 			}
 		case block == blockSession:
 			d.text()

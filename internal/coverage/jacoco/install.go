@@ -72,7 +72,9 @@ func readAgent(jar string) ([]byte, error) {
 }
 
 // AgentFlag returns the Java option with which a program serves its probes on a
-// port of loopback. The platform's own classes are left as they are.
+// port of loopback. The platform's own classes, which may be newer than the agent, are
+// left as they are. Most are known by their loader, as apps have packages such as com.sun too.
 func AgentFlag(jar string, port int) string {
-	return fmt.Sprintf("-javaagent:%s=output=tcpserver,address=127.0.0.1,port=%d,excludes=java.*:javax.*:jdk.*:sun.*:com.sun.*:org.GNOME.*", jar, port)
+	return fmt.Sprintf("-javaagent:%s=output=tcpserver,address=127.0.0.1,port=%d,excludes=jdk.*:sun.*:com.sun.tools.*,"+
+		"exclclassloader=*.DelegatingClassLoader:*PlatformClassLoader", jar, port)
 }

@@ -41,7 +41,7 @@ func TestCountsEqualThoseOfJaCoCosReport(t *testing.T) {
 
 	free := must(net.Listen("tcp", "127.0.0.1:0"))
 	_ = free.Close()
-	cmd := exec.Command("java", AgentFlag(jar, free.Addr().(*net.TCPAddr).Port), "-cp", classes, "Grades")
+	cmd := exec.Command("java", AgentFlag(jar, free.Addr().(*net.TCPAddr).Port), "-cp", classes, "com.sun.school.Grades")
 	in, out := must(cmd.StdinPipe()), bufio.NewScanner(must(cmd.StdoutPipe()))
 	program := must(proc.Start(cmd))
 	defer program.Kill()
@@ -70,7 +70,7 @@ func TestCountsEqualThoseOfJaCoCosReport(t *testing.T) {
 	}
 
 	data := filepath.Join(dir, "jacoco.exec")
-	run(t, "95 96 60", "java", "-javaagent:"+jar+"=destfile="+data, "-cp", classes, "Grades")
+	run(t, "95 96 60", "java", "-javaagent:"+jar+"=destfile="+data, "-cp", classes, "com.sun.school.Grades")
 	jars := strings.Join(findJars("org.jacoco.core*.jar", "asm.jar", "asm-commons*.jar", "asm-tree*.jar", "asm-analysis*.jar"), ":")
 	var want Counts
 	must(fmt.Sscan(run(t, "", "java", "-XX:TieredStopAtLevel=1", "-cp", jars, "testdata/Report.java", data, classes),
@@ -79,8 +79,12 @@ func TestCountsEqualThoseOfJaCoCosReport(t *testing.T) {
 		t.Errorf("got %+v, want %+v with 5 of 8 branches", got, want)
 	}
 
+	if got := meter.Mismatch([]Class{{ID: 1, Name: "org/Library"}, {ID: 2, Name: "com/sun/school/Grades"}}); got != "com.sun.school.Grades" {
+		t.Errorf("the class of another build is %q", got)
+	}
+
 	files := must(meter.Files())
-	if len(files) != 1 || files[0].Path != "Grades.java" {
+	if len(files) != 1 || files[0].Path != "com/sun/school/Grades.java" {
 		t.Fatalf("files: %+v", files)
 	}
 	branches := map[int]Counter{}
@@ -95,7 +99,8 @@ func TestCountsEqualThoseOfJaCoCosReport(t *testing.T) {
 func TestDumpsThatAreNotJaCoCosAreRefused(t *testing.T) {
 	for name, data := range map[string]string{
 		"a web server": "HTTP/1.1 400", "an old format": "\x01\xc0\xc0\x10\x06", "nothing": "",
-		"a huge class": "\x11AAAAAAAA\x00\x01A\xff\xff\xff\xff\x0f",
+		"a dump that is cut off": "\x11AAAAAAAA\x00\x01A\x01\x01",
+		"a huge class":           "\x11AAAAAAAA\x00\x01A\xff\xff\xff\xff\x0f",
 	} {
 		if _, err := readDump(bufio.NewReader(strings.NewReader(data))); err == nil {
 			t.Errorf("%s was read as a dump", name)

@@ -18,20 +18,26 @@ func MannWhitney(a, b []float64) Test {
 	if len(a) >= maxExact || len(b) >= maxExact {
 		return Test{u, normal(u-m*n/2, m*n/12*(m+n+1-ties/((m+n)*(m+n-1)))), false}
 	}
-	// ways[k][s] counts the sets of k ranks that add up to s.
-	ways := make([][]float64, len(a)+1)
-	for k := range ways {
-		ways[k] = make([]float64, sum(ranks)+1)
-	}
-	ways[0][0] = 1
-	for _, rank := range ranks {
-		for k := len(a); k > 0; k-- {
-			for s := rank; s < len(ways[k]); s++ {
-				ways[k][s] += ways[k-1][s-rank]
+	slices.Sort(ranks)
+	return Test{u, twoSided(sumsOf(len(a), ranks), observed-sum(ranks[:len(a)])), true}
+}
+
+// sumsOf counts the sets of size of the rising ranks, by how far their sum is above the least.
+func sumsOf(size int, ranks []int) []float64 {
+	// ways[k] is for sets of k of the ranks so far, and is no longer than their sums reach.
+	ways := make([][]float64, size+1)
+	ways[0] = []float64{1}
+	for i, rank := range ranks {
+		// A set that the remaining ranks cannot fill is not followed.
+		for k := min(size, i+1); k > 0 && size-k < len(ranks)-i; k-- {
+			above := rank - ranks[k-1]
+			ways[k] = append(ways[k], make([]float64, max(0, above+len(ways[k-1])-len(ways[k])))...)
+			for s, n := range ways[k-1] {
+				ways[k][above+s] += n
 			}
 		}
 	}
-	return Test{u, twoSided(ways[len(a)], observed), true}
+	return ways[size]
 }
 
 // Wilcoxon is the signed-rank test of two samples that are paired by index. Equal

@@ -1,5 +1,5 @@
+package com.sun.school;
 import java.util.Scanner;
-
 /** Grades each score that it reads. */
 public class Grades {
   static String grade(int score) {
