@@ -75,10 +75,11 @@ func liftPopover(root *atspi.Node, w x11.Window) {
 	}
 	owner, top := n.Parent, n.Window()
 	owner.Children = slices.DeleteFunc(owner.Children, func(child *atspi.Node) bool { return child == n })
-	// What has no control is a tooltip.
-	if anchor(n, w); !onlyHas(n) {
-		n.Role, n.Name, n.Parent, n.Index = atspi.PopupMenu, ownName(owner), top, 0
-		top.Children = append(top.Children, n)
+	anchor(n, w)
+	n.Role, n.Name, n.Parent, n.Index = atspi.PopupMenu, ownName(owner), top, 0
+	top.Children = append(top.Children, n)
+	if onlyHas(n) {
+		n.Role = atspi.ToolTip // It has no control.
 	}
 }
 

@@ -20,8 +20,8 @@ const (
 var outlineColour = image.NewUniform(color.RGBA{R: 0xe1, G: 0x1d, B: 0x48, A: 0xff})
 
 // Screenshot implements ui.Driver. It shows the part of the display that has windows.
-func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) (ui.Picture, error) {
-	picture, err := d.capture(ctx)
+func (d *Driver) Screenshot(_ context.Context, outline *ui.Target) (ui.Picture, error) {
+	picture, err := d.capture()
 	if err != nil {
 		return nil, err
 	}
@@ -37,8 +37,8 @@ func (d *Driver) Screenshot(ctx context.Context, outline *ui.Target) (ui.Picture
 }
 
 // Inspect implements ui.Inspector.
-func (d *Driver) Inspect(ctx context.Context) ([]byte, []ui.Spot, error) {
-	picture, err := d.capture(ctx)
+func (d *Driver) Inspect(context.Context) ([]byte, []ui.Spot, error) {
+	picture, err := d.capture()
 	if err != nil {
 		return nil, nil, err
 	}
@@ -63,7 +63,7 @@ func (s *scene) box(widget int) image.Rectangle {
 	return image.Rectangle{}
 }
 
-func (d *Driver) capture(context.Context) (*image.RGBA, error) {
+func (d *Driver) capture() (*image.RGBA, error) {
 	windows, err := d.display.Windows()
 	if err != nil {
 		return nil, err

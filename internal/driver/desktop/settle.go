@@ -17,6 +17,8 @@ const (
 	swingQuiet, frameQuiet = time.Millisecond, 20 * time.Millisecond
 	// One nudge has Java handle a fetched event, and the next send what that drew.
 	swingNudges = 2
+	// Within three turns of its event loop, Swing has fetched the input, handled it and drawn the result.
+	swingTurns = 3
 	// stockQuiet outlasts the pause that a toolkit makes before it animates.
 	stockQuiet = 60 * time.Millisecond
 	// drawingCap ends the wait for an app that keeps drawing, and workCap for one that keeps computing.
@@ -78,7 +80,7 @@ func (a animation) running() bool { return time.Since(a.seen) < animationGap }
 // computing that goes with one.
 func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 	began := time.Now()
-	lastActive, asleep, nudges := began, time.Duration(0), 0
+	lastActive, asleep, nudges, turns := began, time.Duration(0), 0, 0
 	frames := map[image.Rectangle]int{}
 	for {
 		painted, err := d.notePainting()
@@ -87,7 +89,7 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 		}
 		busy, now := d.threads.busy(), time.Now()
 		if !painted.Empty() {
-			lastActive, nudges = now, 0
+			lastActive, nudges, turns = now, 0, 0
 			if frames[painted]++; frames[painted] == animationFrames {
 				d.animation.area, d.animation.seen = painted, now
 			}
@@ -96,6 +98,16 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 		case now.Sub(began) > limit:
 			d.threads.ignoreBusy()
 			return nil
+		case busy && d.animation.running() && d.scene != nil && d.scene.swing && d.scene.window != nil:
+			// Swing answers between frames and in turn, so its answers say more than a silence.
+			if turns >= swingTurns && now.Sub(lastActive) >= quiet {
+				return nil
+			}
+			if err := d.view.Ping(ctx, d.scene.window); err != nil {
+				return err
+			}
+			turns++
+			d.nudge()
 		case busy && d.animation.running():
 			if now.Sub(lastActive) > max(quiet, frameQuiet) {
 				return nil

@@ -191,6 +191,10 @@ func TestSwingSet2WithCoverage(t *testing.T) {
 			}
 		}
 	})
+	u.part("input is not lost in an animation", func() {
+		u.click("JColorChooser demo").perform(ui.Action{Verb: ui.Observe})
+		u.click("Background").isAt("Choose a Color", "dialog").click("Cancel")
+	})
 	u.click("File", "Exit").heard(ui.Quit, "")
 	fresh() // The dump that the app sent as it quit.
 	if counts, err := meter.Counts(); err != nil || counts.Branches.Total != 618 || counts.Branches.Covered < 113 {

@@ -195,6 +195,14 @@ func (a *App) bounds(ctx context.Context, path dbus.ObjectPath, coordinates uint
 	return image.Rect(int(r.X), int(r.Y), int(r.X+r.Width), int(r.Y+r.Height)), nil
 }
 
+// Ping returns once the app's event loop has had a turn. The node need no longer exist.
+func (a *App) Ping(ctx context.Context, n *Node) error {
+	if _, err := a.state(ctx, n.path); !errors.As(err, new(dbus.Error)) {
+		return err
+	}
+	return nil
+}
+
 // Refresh reads a node's state and bounds again.
 func (a *App) Refresh(ctx context.Context, n *Node) (err error) {
 	if n.State, err = a.state(ctx, n.path); err == nil {
