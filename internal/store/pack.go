@@ -1,13 +1,13 @@
 package store
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -27,19 +27,7 @@ const (
 	longestName = 200
 )
 
-// The options are constant and valid, so neither constructor fails.
-var (
-	encoder = sync.OnceValue(func() *zstd.Encoder {
-		e, _ := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(packBytes))
-		return e
-	})
-	decoder = sync.OnceValue(func() *zstd.Decoder {
-		d, _ := zstd.NewReader(nil, zstd.WithDecoderMaxMemory(2*MaxBody))
-		return d
-	})
-)
-
-func pack(records []Record) []byte {
+func pack(encoder *zstd.Encoder, records []Record) []byte {
 	size := 0
 	for _, r := range records {
 		size += r.size()
@@ -48,7 +36,7 @@ func pack(records []Record) []byte {
 	for _, r := range records {
 		raw = appendField(appendField(appendField(raw, r.Kind), r.Key), r.Body)
 	}
-	return encoder().EncodeAll(raw, nil)
+	return encoder.EncodeAll(raw, nil)
 }
 
 func appendField[T string | []byte](raw []byte, field T) []byte {
@@ -56,17 +44,25 @@ func appendField[T string | []byte](raw []byte, field T) []byte {
 }
 
 // unpack calls visit with each record's fields, which share one array.
-func unpack(data []byte, visit func(kind, key, body []byte)) error {
-	raw, err := decoder().DecodeAll(data, nil)
+func (s *Store) unpack(ctx context.Context, data []byte, visit func(kind, key, body []byte)) error {
+	var header zstd.Header
+	if err := header.Decode(data); err != nil {
+		return s.damaged(err)
+	}
+	decoder, err := s.decoder(ctx, header.DictionaryID)
 	if err != nil {
 		return err
+	}
+	raw, err := decoder.DecodeAll(data, nil)
+	if err != nil {
+		return s.damaged(err)
 	}
 	for len(raw) > 0 {
 		var fields [3][]byte
 		for i := range fields {
 			length, n := binary.Uvarint(raw)
 			if n <= 0 || length > uint64(len(raw)-n) {
-				return errors.New("a record is cut short")
+				return s.damaged(errors.New("a record is cut short"))
 			}
 			end := n + int(length)
 			fields[i], raw = raw[n:end:end], raw[end:]

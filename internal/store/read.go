@@ -38,9 +38,9 @@ func (r *Reader) Next(ctx context.Context) ([]Record, error) {
 		if err != nil || len(packs) == 0 {
 			return nil, err
 		}
-		records, err := r.decode(packs)
+		records, err := r.decode(ctx, packs)
 		if err != nil {
-			return nil, r.store.damaged(err)
+			return nil, err
 		}
 		r.seq = last
 		if len(records) > 0 {
@@ -60,13 +60,13 @@ func (r *Reader) fetch(ctx context.Context) (packs [][]byte, last int64, err err
 	return packs, last, err
 }
 
-func (r *Reader) decode(packs [][]byte) (records []Record, err error) {
+func (r *Reader) decode(ctx context.Context, packs [][]byte) (records []Record, err error) {
 	for i, data := range packs {
 		// The packs of one stretch of a log hold about as many records each.
 		if i == 1 {
 			records = slices.Grow(records, len(records)*len(packs))
 		}
-		err := unpack(data, func(kind, key, body []byte) {
+		err := r.store.unpack(ctx, data, func(kind, key, body []byte) {
 			if len(r.kinds) == 0 {
 				records = append(records, Record{Kind: string(kind), Key: string(key), Body: body})
 			} else if i := slices.Index(r.kinds, string(kind)); i >= 0 {
@@ -139,8 +139,8 @@ func (s *Store) lookUp(ctx context.Context, kind string, keys []string) (map[str
 			return nil, err
 		}
 		for _, data := range packs {
-			if err := unpack(data, keep); err != nil {
-				return nil, s.damaged(err)
+			if err := s.unpack(ctx, data, keep); err != nil {
+				return nil, err
 			}
 		}
 	}

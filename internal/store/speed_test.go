@@ -1,6 +1,7 @@
 package store_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -59,6 +60,37 @@ func TestAStepWithANewObservationTakesUnderAKilobyteAndAHalf(t *testing.T) {
 	if each > 1500 {
 		t.Errorf("a step takes %d bytes", each)
 	}
+}
+
+func TestStepsThatAreCommittedOneByOneAreCompressedAgainstEarlierOnes(t *testing.T) {
+	onBoth(t, func(t *testing.T, location string) {
+		st := open(t, location)
+		const steps = 2*store.CommitsPerDictionary + 50
+		var keys []string
+		for seq := range steps {
+			keys = append(keys, strconv.Itoa(seq))
+			st.PutBlob(keys[seq], likeObservation(seq))
+			st.Append(likeStep(seq))
+			check(t, st.Flush(t.Context()))
+		}
+		sizes := must(st.Sizes(`SELECT length(data) FROM rummage_packs WHERE seq IS NOT NULL ORDER BY seq`))
+		if first, last := sizes[0], sizes[steps-1]; last > first/2 {
+			t.Errorf("the first step takes %d bytes, and the last %d", first, last)
+		}
+		other := open(t, location)
+		records, blobs := drain(t, other.Follow()), must(other.Blobs(t.Context(), keys))
+		if len(records) != steps {
+			t.Fatalf("%d records", len(records))
+		}
+		for seq, r := range records {
+			if !bytes.Equal(r.Body, likeStep(seq).Body) || !bytes.Equal(blobs[keys[seq]], likeObservation(seq)) {
+				t.Fatalf("step %d has come back changed", seq)
+			}
+		}
+		check(t, st.Exec(`DELETE FROM rummage_names WHERE name LIKE '2:~~%'`))
+		_, err := open(t, location).Blob(t.Context(), keys[steps-1])
+		wantError(t, err, "is damaged", "dictionary")
+	})
 }
 
 func benchmarkBoth(b *testing.B, run func(*testing.B, *store.Store)) {

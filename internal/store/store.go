@@ -46,9 +46,11 @@ type Store struct {
 	// stopWatching ends watchGate, which would take a new lease after the last is released.
 	stopWatching func()
 
-	queue  queue
-	leases leases
-	gate   gate
+	queue    queue
+	leases   leases
+	gate     gate
+	packer   packer
+	decoders decoders
 }
 
 // An Option changes one of a store's time limits.
@@ -71,6 +73,7 @@ func Open(ctx context.Context, location, run string, options ...Option) (*Store,
 	if err != nil {
 		return nil, err
 	}
+	s.packer.encoder = newEncoder()
 	s.background.Go(s.writeQueue)
 	s.background.Go(s.keepLeases)
 	watching, cancel := context.WithCancel(s.life)

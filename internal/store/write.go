@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/klauspost/compress/zstd"
 )
 
 const (
@@ -154,7 +156,10 @@ func (s *Store) writeQueue() {
 		if s.write(s.life, func(ctx context.Context) error { return s.commit(ctx, batch) }) != nil {
 			return
 		}
-		q.drop(len(batch), size)
+		due := s.packer.remember(batch)
+		if q.drop(len(batch), size); due && s.renewDictionary() != nil {
+			return
+		}
 	}
 }
 
@@ -214,21 +219,25 @@ func (s *Store) commit(ctx context.Context, batch []entry) error {
 		}
 	}
 	return s.transact(ctx, func(tx *sql.Tx) error {
-		if err := s.insert(ctx, tx, blobs, `INSERT INTO rummage_packs (id, run, data) VALUES ($1, $2, $3)`); err != nil {
+		if _, err := s.insert(ctx, tx, s.packer.encoder, blobs, insertBlobs); err != nil {
 			return err
 		}
 		if err := s.endLeases(ctx, tx, closed, released); err != nil {
 			return err
 		}
 		// Last, because other processes wait from here to the commit.
-		return s.insert(ctx, tx, records, s.appendPack)
+		_, err := s.insert(ctx, tx, s.packer.encoder, records, s.appendPack)
+		return err
 	})
 }
 
-// insert takes the names that are still free, and packs the records that won them.
-func (s *Store) insert(ctx context.Context, tx *sql.Tx, records []Record, insertPack string) error {
+// insertBlobs is appendPack for a pack that is no part of the log.
+const insertBlobs = `INSERT INTO rummage_packs (id, run, data) VALUES ($1, $2, $3)`
+
+// insert takes the names that are still free, packs the records that won them, and counts those.
+func (s *Store) insert(ctx context.Context, tx *sql.Tx, encoder *zstd.Encoder, records []Record, insertPack string) (int, error) {
 	if len(records) == 0 {
-		return nil
+		return 0, nil
 	}
 	names := make([]string, len(records))
 	for i, r := range records {
@@ -242,7 +251,7 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, records []Record, insert
 		ON CONFLICT DO NOTHING RETURNING name`,
 		[]any{s.run, list(slices.Sorted(slices.Values(names))), id}, []any{&name}, func() { won[name] = true })
 	if err != nil || len(won) == 0 {
-		return err
+		return 0, err
 	}
 	winners := make([]Record, 0, len(won))
 	for i, r := range records {
@@ -251,5 +260,5 @@ func (s *Store) insert(ctx context.Context, tx *sql.Tx, records []Record, insert
 			winners = append(winners, r)
 		}
 	}
-	return s.exec(ctx, tx, insertPack, id, s.run, pack(winners))
+	return len(winners), s.exec(ctx, tx, insertPack, id, s.run, pack(encoder, winners))
 }

@@ -224,8 +224,8 @@ func (b *browsing) download(ctx context.Context, address string) (string, http.H
 		return "", nil
 	}
 	defer func() { _ = response.Body.Close() }()
-	data, err := io.ReadAll(io.LimitReader(response.Body, largestSource))
-	if err != nil || response.StatusCode != http.StatusOK {
+	data, err := io.ReadAll(io.LimitReader(response.Body, largestSource+1))
+	if err != nil || len(data) > largestSource || response.StatusCode != http.StatusOK {
 		return "", nil
 	}
 	return string(data), response.Header
