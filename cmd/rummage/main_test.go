@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -41,13 +42,15 @@ type user struct {
 	// program and account are those of the tests themselves, unless changed.
 	program string
 	account *syscall.Credential
+	// groups are the process groups in which its processes have been seen.
+	groups map[int]bool
 }
 
 func newUser(t *testing.T) *user {
 	// The browser's socket path must be short, which a test's own folder is not.
 	tmp := must(os.MkdirTemp("", "t"))
 	t.Cleanup(func() { _ = os.RemoveAll(tmp) })
-	return &user{T: t, dir: t.TempDir(), tmp: tmp, program: must(os.Executable())}
+	return &user{T: t, dir: t.TempDir(), tmp: tmp, program: must(os.Executable()), groups: map[int]bool{}}
 }
 
 func must[T any](value T, err error) T {
@@ -122,7 +125,13 @@ func (u *user) processes() (found []string) {
 		args, _ := os.ReadFile(dir + "/cmdline")
 		// A browser's helpers write over their environment, but keep their folder.
 		folder, _ := os.Readlink(dir + "/cwd")
-		if folder == u.dir || bytes.Contains(environ, []byte(u.tmp+"\x00")) || bytes.Contains(args, []byte(u.tmp+"/")) {
+		ours := folder == u.dir || bytes.Contains(environ, []byte(u.tmp+"\x00")) || bytes.Contains(args, []byte(u.tmp+"/"))
+		// In its sandbox a renderer keeps neither, and is known by the browser's process group.
+		group, err := syscall.Getpgid(must(strconv.Atoi(filepath.Base(dir))))
+		if ours && err == nil && group != syscall.Getpgrp() {
+			u.groups[group] = true
+		}
+		if ours || u.groups[group] && len(args) > 0 {
 			found = append(found, strings.ReplaceAll(string(args), "\x00", " "))
 		}
 	}

@@ -85,9 +85,10 @@ func locator(t *ui.Target) string {
 		root += ".frameLocator(" + str(frame(t.Frame)) + ").first()"
 	}
 	var ways []string
-	name, text := labelPattern(t.Label), labelPattern(t.Label)
-	if !strings.HasSuffix(t.Label, "…") && strings.ToUpper(t.Label) != t.Label {
-		name, text = str(t.Label)+", exact: true", str(t.Label)+", { exact: true }"
+	name, text := str(t.Label)+", exact: true", str(t.Label)+", { exact: true }"
+	if strings.HasSuffix(t.Label, "…") || strings.ToUpper(t.Label) == t.Label {
+		name = labelPattern(t.Label)
+		text = name
 	}
 	if t.OnHover {
 		name += ", includeHidden: true"

@@ -4,11 +4,12 @@ package playwright
 
 import (
 	_ "embed"
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/finding"
@@ -130,11 +131,8 @@ func (s *script) step(action ui.Action) {
 
 // str returns a JavaScript string literal. No text of the app enters a test otherwise.
 func str(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // A string cannot fail.
-	return strings.TrimSpace(out.String())
+	quoted, _ := jsontext.AppendQuote(nil, text) // Bytes that are not UTF-8 are replaced.
+	return string(quoted)
 }
 
 func regex(pattern string) string { return "new RegExp(" + str(pattern) + ")" }
