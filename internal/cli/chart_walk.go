@@ -36,7 +36,7 @@ Exit codes: 0 nothing found, 1 findings, 2 could not run or tested nothing.`,
 	f.policyFlags()
 	f.storeFlags()
 	groupFlags(cmd)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	cmd.RunE = func(_ *cobra.Command, args []string) error {
 		picked := f.opts.Seed
 		opts, err := f.load()
 		if err != nil {
