@@ -96,7 +96,7 @@ func (b *bench) timeCommands(ctx context.Context, only string) error {
 		for i, size := range inputSizes {
 			dir := filepath.Join(b.out, size.name)
 			l, err := b.launch(ctx, dir, strings.Fields(fill[i].Replace(line))...)
-			log := filepath.Join(dir, strings.ReplaceAll(line, " ", "_")+".log")
+			log := filepath.Join(dir, strings.NewReplacer(" ", "_", "/", "_").Replace(line)+".log")
 			// The config that init writes is not meant for the commands after it.
 			if err := errors.Join(err, os.WriteFile(log, []byte(l.output), 0o644), os.RemoveAll(filepath.Join(dir, "rummage.yaml"))); err != nil {
 				return err
