@@ -115,6 +115,8 @@ type Class struct {
 	// Link is set if the widget leads to another location, and Anchor if it leads
 	// to a part of the same one. InForm is set if a form holds it.
 	Link, Anchor, InForm bool
+	// Posts is set if that form is sent to the server as a write.
+	Posts bool
 	// Destructive is set if the widget's words suggest that it deletes something.
 	Destructive bool
 	// Harmful is set if the class mostly ends the app or the session. It is then no longer offered.

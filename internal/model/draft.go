@@ -78,6 +78,7 @@ func (d *draft) gatherOffers(obs identity.Noted) {
 		if o.Widget != offer.NoWidget {
 			w := &obs.Widgets[o.Widget]
 			key.control, key.terms.inForm, text = d.controls[o.Widget], w.Form > 0, Instance(&w.Locator)
+			key.terms.posts = w.Form > 0 && obs.Forms[w.Form-1].Method == "post"
 			key.terms.destructive = slices.Contains(obs.Destructive, o.Widget)
 		}
 		sum := maphash.Comparable(seed, key)

@@ -170,7 +170,7 @@ func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
 	if other := g.find(key); other != noClass {
 		return other
 	}
-	no := &class{key: key, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm}}
+	no := &class{key: key, Class: extend.Class{Verb: c.Verb, Variant: variant, Control: c.Control, InForm: c.InForm, Posts: c.Posts}}
 	g.kin.relate(&no.Class, "", &identity.Control{})
 	return g.addClass(no)
 }
@@ -194,7 +194,7 @@ func (g *graph) resolve(v *view) {
 	}
 	v.classes = make([]extend.ClassID, len(v.offers))
 	for i, o := range v.offers {
-		v.classes[i] = g.classOf(v, o.control, g.kind(o.verb, o.variant), extend.Class{InForm: o.inForm, Destructive: o.destructive})
+		v.classes[i] = g.classOf(v, o.control, g.kind(o.verb, o.variant), extend.Class{InForm: o.inForm, Posts: o.posts, Destructive: o.destructive})
 	}
 }
 

@@ -46,9 +46,9 @@ type viewOffer struct {
 
 // terms are what an offer is, apart from its control.
 type terms struct {
-	verb                ui.Verb
-	variant, filtered   string
-	inForm, destructive bool
+	verb                       ui.Verb
+	variant, filtered          string
+	inForm, posts, destructive bool
 }
 
 // wholeReading returns the view's reading with its controls.

@@ -58,7 +58,9 @@ func run(t *testing.T, name string, settings strategy.Settings, app *memory.App,
 		t.Fatal(err)
 	}
 	config.Workers = 1
-	config.NewDriver = func(context.Context, int) (ui.Driver, error) { return memory.New(app), nil }
+	if config.NewDriver == nil {
+		config.NewDriver = func(context.Context, int) (ui.Driver, error) { return memory.New(app), nil }
+	}
 	config.NewWatcher = func(int) explore.Watcher { return w }
 	if w.reason, err = w.Explore(t.Context(), config); err != nil {
 		t.Fatal(err)
@@ -296,5 +298,33 @@ func TestFrontierStopsRoutingThroughADisabledMenu(t *testing.T) {
 		if w := run(t, "frontier", strategy.Settings{}, locking, explore.Config{Seed: seed, Actions: 60}); w.count("delete it") == 0 && w.count("menu") < 15 {
 			t.Errorf("seed %d went in circles: %v", seed, w.pressed)
 		}
+	}
+}
+
+// posting makes a form of each screen's field and first button.
+type posting struct{ ui.Driver }
+
+func (p posting) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
+	out, err := p.Driver.Do(ctx, action)
+	out.Observation.Forms = []ui.Form{{Method: "post"}}
+	field, button := &out.Observation.Widgets[0], &out.Observation.Widgets[1]
+	field.Form, button.Form, button.Submits = 1, 1, true
+	return out, err
+}
+
+func TestFrontierSendsAFormBeforeItLeavesForNewRoutes(t *testing.T) {
+	const pages = 30
+	site := app()
+	for i := range pages {
+		own := buttons(to("save " + memory.Word(i)))
+		for j := i + 1; j < min(pages, i+3); j++ {
+			own = append(own, memory.Button{Label: "go " + memory.Word(j), Link: "/" + memory.Word(j), To: []int{j}})
+		}
+		site.Screens = append(site.Screens, memory.Screen{Location: "/" + memory.Word(i), Fields: []memory.Field{{Label: "Title"}}, Buttons: own})
+	}
+	config := explore.Config{Actions: 16, NewDriver: func(context.Context, int) (ui.Driver, error) { return posting{memory.New(site)}, nil }}
+	w := run(t, "frontier", strategy.Settings{}, site, config)
+	if saves := slices.DeleteFunc(slices.Clone(w.pressed), func(label string) bool { return !strings.HasPrefix(label, "save") }); len(saves) < 6 {
+		t.Errorf("pressed %v", w.pressed)
 	}
 }

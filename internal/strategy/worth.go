@@ -21,7 +21,7 @@ type worth struct {
 }
 
 const (
-	// maxValue bounds all values but those in a flow, which are never far away.
+	// maxValue bounds all values but those of forms that are on offer now.
 	maxValue = 1.5
 	// unvisitedValue is the least that an unvisited action is worth, and more than any plain repeat.
 	unvisitedValue = 0.004
@@ -30,7 +30,7 @@ const (
 	unlockedLink, unlockedButtons = 0.03, 0.3
 	// destructiveFactor puts off deleting until what might be deleted has been explored.
 	destructiveFactor = 0.15
-	// flowFactor puts a flow's next form ahead of any link on the same screen.
+	// flowFactor puts a flow's next form, or one that was never posted, ahead of any link on the same screen.
 	flowFactor = 4
 	// repeatedWrites is how often a write is worth doing with new data.
 	repeatedWrites = 6
@@ -63,7 +63,9 @@ func (w *worth) note(t *extend.Turn) {
 // here values an action that is on offer in this turn.
 func (w *worth) here(t *extend.Turn, a *extend.Action, c *extend.Class, fresh bool) float32 {
 	value := w.of(a, c, fresh)
-	if w.flowing && a.Tries == 0 && c.Verb == ui.Submit && c.Variant == input.Valid && c.Tries < repeatedWrites {
+	// A large app never runs out of links to new routes, each cheaper than a form that waits here.
+	unsent := c.Posts && c.Tries == 0
+	if (w.flowing || unsent) && a.Tries == 0 && c.Verb == ui.Submit && c.Variant == input.Valid && c.Tries < repeatedWrites {
 		if c.Tries == 0 {
 			value = max(value, caution(c))
 		}
