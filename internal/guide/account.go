@@ -90,7 +90,7 @@ func (p *page) harms(w *ui.Widget) bool {
 	if p.signedIn && p.inOwnRow(w) {
 		return w.Role != "link" || removes(words) || removes(phrase.Of(w.Link)) || changing.In(words) && w.Link == ""
 	}
-	if p.signedIn && p.listsOwn && everybody.In(words) && (w.Role == "checkbox" || removes(words)) {
+	if p.signedIn && p.listsOwn && (selectsAll(w, words) || everybody.In(words) && removes(words)) {
 		return true
 	}
 	if w.Input != nil && w.Role != "checkbox" && w.Role != "switch" {
@@ -107,6 +107,11 @@ func (p *page) harms(w *ui.Widget) bool {
 		return p.signedIn || mine.In(words)
 	}
 	return p.signedIn && p.harmsInContext(w, words)
+}
+
+// selectsAll reports whether a widget may tick every row. The one in a table's head often has no name.
+func selectsAll(w *ui.Widget, words phrase.Text) bool {
+	return w.Role == "checkbox" && (everybody.In(words) || w.Label == "" && w.Context == "" || strings.Contains(w.Path, "thead>"))
 }
 
 // removesTopic reports whether a control says only "Delete" or "Leave", on a page
@@ -200,7 +205,8 @@ func (p *page) shapeOf(form int) shape {
 			s.passwords++
 			s.asksOldPassword = s.asksOldPassword || oldPassword.In(words)
 		default:
-			s.setsAccess = s.setsAccess || accessRules.In(words)
+			// A checkbox makes one user a superuser, while any other field says who is.
+			s.setsAccess = s.setsAccess || accessRules.In(words) || w.Role != "checkbox" && superuser.In(words)
 			if w.Role != "textbox" {
 				continue
 			}

@@ -86,6 +86,8 @@ func TestTheRunsAccountIsLeftAlone(t *testing.T) {
 	icon := button("")
 	icon.Class = "fa fa-sign-out"
 	all := ui.Widget{Locator: ui.Locator{Role: "checkbox", Label: "Select all"}}
+	unnamed := ui.Widget{Locator: ui.Locator{Role: "checkbox"}}
+	grant := ui.Widget{Locator: ui.Locator{Role: "checkbox", Label: "Superuser status"}, Input: &ui.Input{Type: "checkbox"}, Form: 1}
 	menu := ui.Widget{Input: &ui.Input{Options: []ui.Option{{Label: "Tools"}, {Label: "Log out"}}}}
 	password, user := box("Password", "password", ""), box("Username", "text", "")
 	for name, c := range map[string]struct {
@@ -108,6 +110,9 @@ func TestTheRunsAccountIsLeftAlone(t *testing.T) {
 		"ordinary deletes":       {at("/notes", inRow(button("Delete"), "by ann"), inRow(button("Delete account"), "Savings"), button("Drop primary key")), "...", "..."},
 		"user list":              {at("/admin/users", inRow(button("Delete"), "ann Ann Lee"), inRow(button("Delete"), "joanna"), inRow(link("ann", "/users/1"), "ann")), "x..", "..."},
 		"all users":              {at("/users", all, inRow(link("ann", "/users/1"), "ann"), button("Delete all")), "x.x", "..."},
+		"unnamed select-all":     {at("/users", unnamed, inRow(unnamed, "ann"), inRow(unnamed, "bob")), "xx.", "..."},
+		"promote other user":     {at("/users/2", box("Username", "text", "bob"), grant, send("Save")), "...", "..."},
+		"demote own user":        {at("/users/1", box("Username", "text", "ann"), grant, send("Save")), "xxx", "..."},
 		"select as menu":         {at("/", menu), "x", "x"},
 		"change password":        {at("/", box("Current password", "password", ""), password, send("Save")), "xxx", "xxx"},
 		"set password":           {at("/", password, password, send("Save")), "xxx", "..."},

@@ -43,8 +43,9 @@ var (
 	identifying = phrase.NewSet(`user, username, userid, login, *email, e mail, mail, benutzername, identifiant, usuario, correo, courriel, логин`)
 	oldPassword = phrase.NewSet("current, old, oldpass, oldpassword, existing, aktuelles, altes, actuel, ancien, actual, huidig, текущий, *現在, *当前")
 	// accessRules are settings that decide who can log in.
-	accessRules = phrase.NewSet(`superuser, super user, authtype, auth type, auth backend, authentication backend, authentication method, authentication provider,
+	accessRules = phrase.NewSet(`authtype, auth type, auth backend, authentication backend, authentication method, authentication provider,
 		access control, require two factor, require 2 fa, enforce sso, allowed ips, ip allowlist`)
+	superuser   = phrase.NewSet("superuser, super user")
 	secretNames = phrase.NewSet("*passw, pass, pwd, passphrase, secret, token, api key, apikey, mot de passe, contraseña, пароль")
 )
 
