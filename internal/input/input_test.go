@@ -91,6 +91,8 @@ func TestValidValuesFitTheField(t *testing.T) {
 		{"Ratio", ui.Input{Type: "number", Min: "0.1", Max: "0.3", Step: "0.1"}, `0\.[123]`},
 		{"Serial", ui.Input{Pattern: `[A-Z]{3}-\d{4}`}, `[A-Z]{3}-\d{4}`},
 		{"Ticket", ui.Input{Placeholder: "e.g. TK-1234"}, `TK-\d{4}`},
+		{"Estimate", ui.Input{Placeholder: "1h 2m"}, `\dh \dm`},
+		{"Client IP", ui.Input{}, `192\.0\.2\.\d+`},
 		{"Table name", ui.Input{}, `[a-z]+\d{3}`},
 		{"Bio", ui.Input{MinLength: 30, MaxLength: 32}, `.{30,32}`},
 		{"Initials", ui.Input{MaxLength: 2}, `..`},
@@ -100,6 +102,15 @@ func TestValidValuesFitTheField(t *testing.T) {
 			if !regexp.MustCompile("^(?:" + c.want + ")$").MatchString(got) {
 				t.Fatalf("%s %+v got %q, want %s", c.label, c.in, got, c.want)
 			}
+		}
+	}
+}
+
+func TestLineBreaksCountTwice(t *testing.T) {
+	for seed := range 20 {
+		text := fill(NewFiller(Values{}), page(box("Bio", ui.Input{Type: "textarea", MaxLength: 255})), Valid, seed)["Bio"]
+		if sent := strings.ReplaceAll(text, "\n", "\r\n"); text == "" || len([]rune(sent)) > 255 {
+			t.Errorf("sends %q", sent)
 		}
 	}
 }
@@ -179,6 +190,10 @@ func TestComplaintsLeadToARecipe(t *testing.T) {
 		"Enter a valid email address":         matches(`\w+@example\.\w+`),
 		"Must look like INV-2041.":            matches(`INV-\d{4}`),
 		"Use the format ABC-123":              matches(`[A-Z]{3}-\d{3}`),
+		"Enter a valid UUID.":                 matches(`[0-9a-f]{8}-[0-9a-f]{4}-4[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}`),
+		"Enter a valid IPv4 or IPv6 address.": matches(`192\.0\.2\.\d+`),
+		"URL is missing a leading slash.":     matches(`/\w+/`),
+		"The format is invalid":               matches(`[A-Z]\w+ \w+`),
 		"Must be a number":                    between(0, 1000),
 		"Only letters are allowed":            matches(`[a-z]+`),
 		`Type "proceed" to go on`:             matches(`proceed`),

@@ -41,6 +41,7 @@ const (
 	oneTimeCode
 	colour
 	jsonText
+	uuid
 	query
 	date
 	birthday
@@ -93,7 +94,7 @@ var byWords = []struct {
 	{email, phrase.NewSet("*email, e mail, mail, correo, courriel, cc address, bcc, recipient, recipients, *メール, *邮箱, почта")},
 	{search, phrase.NewSet("*search, q, find, filter, keyword, keywords, *suche, suchen, rechercher, recherche, buscar, zoeken, cerca, поиск, *検索, *搜索")},
 	{link, phrase.NewSet("url, uri, website, web site, homepage, webhook, link, endpoint")},
-	{host, phrase.NewSet("host, hostname, domain, server, smtp, proxy, ip")},
+	{host, phrase.NewSet("host, hostname, domain, server, smtp, proxy, ip, ipv")},
 	{phone, phrase.NewSet("*phone, tel, mobile, fax, *telefon, teléfono, telefoon, sms, телефон, *電話, *电话")},
 	{postcode, phrase.NewSet("zip, zipcode, postcode, post code, postal, plz, postleitzahl, cep, индекс, *郵便番号, *邮编")},
 	{cvc, phrase.NewSet("cvc, cvv, csc, security code")},
@@ -108,6 +109,7 @@ var byWords = []struct {
 	{clock, phrase.NewSet("time, hh mm, uhrzeit, heure, hora")},
 	{colour, phrase.NewSet("color, colour, farbe, couleur")},
 	{jsonText, phrase.NewSet("json")},
+	{uuid, phrase.NewSet("uuid, guid")},
 	{query, sqlWord},
 	{username, phrase.NewSet("username, user name, user, userid, login, nickname, handle, benutzername, usuario, utilisateur")},
 	{firstName, phrase.NewSet("first name, firstname, given name, forename, vorname, prénom, voornaam")},
@@ -188,6 +190,9 @@ func kindOfName(f *field) kind {
 	}
 	if strings.HasPrefix(f.input.Placeholder, "http") || strings.HasPrefix(f.Value, "http") {
 		return link
+	}
+	if f.Value == "null" || f.Value == "{}" || strings.HasPrefix(f.Value, `{"`) {
+		return jsonText
 	}
 	if plainNumber.MatchString(f.Value) || plainNumber.MatchString(f.input.Placeholder) {
 		return number

@@ -28,10 +28,12 @@ type rules struct {
 var (
 	mailAddress = regexp.MustCompile(`^[^@\s]+@[^@\s]+\.\w+$`)
 	plainNumber = regexp.MustCompile(`^-?\d{1,9}(\.\d+)?$`)
-	anyNumber   = regexp.MustCompile(`-?\d[\d,]*(\.\d+)?`)
+	anyNumber   = regexp.MustCompile(`-?\b\d[\d,]*(\.\d+)?`)
 	exampleIn   = regexp.MustCompile(`(?i)(?:\be\.?g\b\.?|\bexample\b|\blike\b|\bsuch as\b|\bformat\b|\bz\. ?b\.)[:,]?\s+(?:(?:is|of|must be)\s+)?["'“‘]?([^\s"'”’)]*[^\s"'”’).,])`)
 	quotedIn    = regexp.MustCompile(`(?i)\b(?:type|enter|be|one of)\b:?\s+["'“‘]([^"'”’]{1,40})["'”’]`)
 	shapeIn     = regexp.MustCompile(`\b[A-Z]+[-/ ]?[0-9#]{2,}[-A-Z0-9#]*`)
+	// sample matches a placeholder that is a value and no prompt, such as "1h 30m" or "v1.2.0".
+	sample = regexp.MustCompile(`^(?:[a-z]?\d+(?:[a-z]{1,3}|(?:\.\d+){2,}) ?){1,3}$`)
 
 	atLeast    = phrase.NewSet("at least, minimum, min, or more, too short, no less than, mindestens, au moins, al menos, minstens")
 	moreThan   = phrase.NewSet("greater than, more than, longer than, above, over")
@@ -43,8 +45,10 @@ var (
 	taken      = phrase.NewSet("already, taken, exists, unique, duplicate, in use, bereits, déjà")
 	aNumber    = phrase.NewSet("a number, numeric, integer, whole number, valid number, positive, zahl, un nombre")
 	letters    = phrase.NewSet("only letters, letters only, only contain letters, alphabetic, alphanumeric, lowercase, no spaces")
-	inThePast  = phrase.NewSet("past")
-	inFuture   = phrase.NewSet("future")
+	// verdicts stand where an example might, as in "the format is invalid".
+	verdicts  = phrase.NewSet("invalid, incorrect, wrong, not, unknown, unsupported, required, error")
+	inThePast = phrase.NewSet("past")
+	inFuture  = phrase.NewSet("future")
 )
 
 func rulesOf(f *field, complaints []string) rules {
@@ -54,7 +58,7 @@ func rulesOf(f *field, complaints []string) rules {
 	}
 	r.readExample(f.Label)
 	r.readExample(f.input.Placeholder)
-	if r.example == "" && shapeIn.FindString(f.input.Placeholder) == f.input.Placeholder {
+	if r.example == "" && (shapeIn.FindString(f.input.Placeholder) == f.input.Placeholder || !f.kind.numeric() && sample.MatchString(f.input.Placeholder)) {
 		r.example = f.input.Placeholder
 	}
 	for _, complaint := range complaints {
@@ -75,10 +79,11 @@ func (r *rules) readExample(s string) bool {
 	if m == nil {
 		m = exampleIn.FindStringSubmatch(s)
 	}
-	if m != nil {
-		r.example = m[1]
+	if m == nil || verdicts.Is(phrase.Of(m[1])) {
+		return false
 	}
-	return m != nil
+	r.example = m[1]
+	return true
 }
 
 // read takes what it can from one of the app's complaints.

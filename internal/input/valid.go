@@ -142,7 +142,12 @@ func (d *draw) fit(v string) string {
 			v += digits(d.rng, short)
 		}
 	}
-	return clipped(v, d.maxLength)
+	// A browser counts a line break as one character, and sends it as two.
+	for v = clipped(v, d.maxLength); d.maxLength > 0 && utf8.RuneCountInString(v)+strings.Count(v, "\n") > d.maxLength; {
+		_, size := utf8.DecodeLastRuneInString(v)
+		v = v[:len(v)-size]
+	}
+	return v
 }
 
 // clipped cuts a value to a field's length, if it has one.
@@ -224,8 +229,15 @@ func (d *draw) formatted() string {
 	case email:
 		return word(rng) + "@" + d.format("example.com", "example.org")
 	case link:
-		return "https://example.com/" + word(rng)
+		if d.field.input.Type == "url" {
+			return "https://example.com/" + word(rng)
+		}
+		// A text field may want the address of one of the app's own pages.
+		return fmt.Sprintf(d.format("https://example.com/%s", "/%s/"), word(rng))
 	case host:
+		if d.field.words.Has("ip") {
+			return "192.0.2." + digits(rng, 2)
+		}
 		return d.format(word(rng)+".example.com", "192.0.2."+digits(rng, 2))
 	case phone:
 		return fmt.Sprintf(d.format("20255501%02d", "+120255501%02d", "202-555-01%02d", "(202) 555-01%02d", "077009001%02d", "555-01%02d"), rng.IntN(100))
@@ -246,6 +258,9 @@ func (d *draw) formatted() string {
 		return d.format(digits(rng, 6), digits(rng, 4))
 	case colour:
 		return "#" + randomOf(rng, "0123456789abcdef", 6)
+	case uuid:
+		id := randomOf(rng, "0123456789abcdef", 30)
+		return id[:8] + "-" + id[8:12] + "-4" + id[12:15] + "-8" + id[15:18] + "-" + id[18:]
 	case jsonText:
 		return fmt.Sprintf(`{"name": %q, "count": %s}`, word(rng), digits(rng, 1))
 	case query:

@@ -15,7 +15,7 @@ const MAX_OPTIONS = 300;
 const MAX_DOCUMENT_OPTIONS = 3000;
 const MIN_OPTIONS = 10;
 
-const errorClass = /(^|[\s_-])(errors?|invalid|danger|err)($|[\s_-])|[a-z](Error|Invalid)/;
+const errorClass = /(^|[\s_-])(error(s|list|note|msg|message|text)?|invalid|danger|err)($|[\s_-])|[a-z](Error|Invalid)/;
 const wrongWords = /invalid|error|required|must|wrong|incorrect|fail|please|cannot|not |already|too /i;
 
 /**
