@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -52,7 +53,7 @@ func (j *journal) poll() []ui.Event {
 			continue
 		}
 		for _, entry := range splitEntries(j.redact(clean(string(data)))) {
-			events = append(events, ui.Event{Kind: ui.Log, Location: s.label(), Message: entry[:min(len(entry), maxEntry)]})
+			events = append(events, ui.Event{Kind: ui.Log, Location: s.label(), Message: phrase.Cut(entry, maxEntry)})
 		}
 	}
 	return events

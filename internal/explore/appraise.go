@@ -130,7 +130,9 @@ func numbers(text string) (found []string) {
 		rest := strings.TrimLeft(text[start:], "0123456789.:")
 		number := strings.TrimRight(text[start:len(text)-len(rest)], ".:")
 		timing := strings.HasPrefix(strings.TrimPrefix(rest, " "), "ms") || strings.HasPrefix(number, "0.") && len(number) > len("0.99")
-		if text = rest; !timing && !strings.Contains(number, ":") {
+		// What a run types has digits at its end, and would make every edit look like a count.
+		inWord := start > 0 && text[start-1] >= 'a' && text[start-1] <= 'z'
+		if text = rest; !timing && !inWord && !strings.Contains(number, ":") {
 			found = append(found, number)
 		}
 	}

@@ -345,7 +345,7 @@ func TestWhichLinkOfAListIsFollowed(t *testing.T) {
 }
 
 func TestClocksAndTimingsAreNoCounts(t *testing.T) {
-	if got := numbers("Items: 3, for 0.99. Saved at 10:42:07 in 0.0031 s (page: 12ms, db: 3 ms). Total 1.250."); !slices.Equal(got, []string{"3", "0.99", "1.250"}) {
+	if got := numbers("Items: 3, for 0.99. Saved fern554 at 10:42:07 in 0.0031 s (page: 12ms, db: 3 ms). Total 1.250."); !slices.Equal(got, []string{"3", "0.99", "1.250"}) {
 		t.Errorf("got %q", got)
 	}
 }

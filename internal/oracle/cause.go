@@ -99,11 +99,17 @@ const (
 	chatter = 3
 )
 
-// cascades reports whether a warning of PHP follows from an earlier one of its step.
-// PHP goes on after a bad value, and warns again wherever that is used.
+// failedAssertion marks GLib's report of a call with a bad value.
+const failedAssertion = "-CRITICAL **"
+
+// cascades reports whether a warning follows from an earlier one of its step. PHP
+// and GLib go on after a bad value, and warn again wherever that is used.
 func (s *Set) cascades(cause, f extend.Fault) bool {
 	if cause.Oracle != Log || f.Oracle != Log {
 		return false
+	}
+	if strings.Contains(cause.Message, failedAssertion) && strings.Contains(f.Message, failedAssertion) {
+		return true
 	}
 	p, q := phpPlace.FindStringSubmatch(cause.Event.Message), phpPlace.FindStringSubmatch(f.Event.Message)
 	if p == nil || q == nil || p[1] != q[1] || strings.Contains(f.Message, "Fatal error") {

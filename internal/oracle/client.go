@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/input"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -125,13 +126,19 @@ func (j *judge) scriptFault(s *scene, e *ui.Event) extend.Fault {
 	}
 	signature := j.typed.thrown(s, message, e.Stack)
 	if e.Kind == ui.ConsoleError {
-		if warning.MatchString(message) || s.refused && (s.wrong || network.MatchString(message)) {
+		if warning.MatchString(message) || s.turnedAway() || s.refused && (s.wrong || network.MatchString(message)) {
 			return extend.Fault{}
 		}
 		return fault(Console, message, e, append([]string{Console}, signature...)...)
 	}
 	// One throw is an exception or a rejection according to who called it.
 	return fault(string(e.Kind), message, e, append([]string{Exception}, signature...)...)
+}
+
+// turnedAway reports whether the app left a location that Rummage opened from
+// memory, as it rightly does when the record there has gone.
+func (s *scene) turnedAway() bool {
+	return s.Action.Verb == ui.Open && identity.Route(s.Action.Text) != identity.Route(s.After.Observation.Location)
 }
 
 // lostAnswer reports whether the app's own server dropped a request.

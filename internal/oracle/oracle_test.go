@@ -39,6 +39,11 @@ func (s sample) presses(key string) sample {
 	return s
 }
 
+func (s sample) opens(location string) sample {
+	s.Action = ui.Action{Verb: ui.Open, Text: location}
+	return s
+}
+
 func (s sample) clicks(role, label string) sample {
 	s.Action.Target = &ui.Target{Locator: ui.Locator{Role: role, Label: label}}
 	return s
@@ -193,17 +198,19 @@ var causes = map[string][]sample{
 		at("/a", unanswered("POST /make?n=9&do=table document")),
 		at("/a", answer("POST /make?do=table&n=99 document", 200), ui.Event{Kind: ui.Freeze}).blank(),
 	},
-	"spinner: one control, two roles": {at("/").clicks("menuitem", "Palette").busy(), at("/").clicks("generic", "Palette").busy()},
-	"http: routed by the body":        {at("/a", answer("POST /x document", 500, "", "id=1&task=save")), at("/a", answer("POST /x document", 500, "", "task=save&id=b"))},
-	"http: routed elsewhere":          {at("/a", answer("POST /x document", 500, "", "id=1&task=drop"))},
-	"log: a letter for the level":     {at("/a", logged("2027/01/02 11:16:54 web/home.go:216:Feed() [E] Render failed"))},
-	"log: klog":                       {at("/a", logged("E0102 11:16:54.000123 7 sync.go:12] cannot list"))},
-	"log: zerolog":                    {at("/a", logged("2027-01-02T11:16:54Z ERR cannot save"))},
-	"hang: call":                      {at("/a", unanswered("POST /api/notes/1 api")), at("/b", unanswered("POST /api/notes/22 api")).busy()},
-	"http: another port":              {at("/a", answer("GET http://localhost:81/x?do=edit&id=a document", 500)), at("/a", answer("GET /x?id=b&do=edit document", 500))},
-	"bad-value: author":               {at("/a").shows("posted by undefined")},
-	"log: node's own words":           {at("/a", logged("Error: GET /orders failed\n\tat load (/app/db.js:1:1)"))},
-	"crash: one":                      {at("/a", ui.Event{Kind: ui.Crash}).blank()},
+	"spinner: one control, two roles":    {at("/").clicks("menuitem", "Palette").busy(), at("/").clicks("generic", "Palette").busy()},
+	"http: routed by the body":           {at("/a", answer("POST /x document", 500, "", "id=1&task=save")), at("/a", answer("POST /x document", 500, "", "task=save&id=b"))},
+	"http: routed elsewhere":             {at("/a", answer("POST /x document", 500, "", "id=1&task=drop"))},
+	"log: a letter for the level":        {at("/a", logged("2027/01/02 11:16:54 web/home.go:216:Feed() [E] Render failed"))},
+	"log: glib":                          {at("Main", logged("Gtk-CRITICAL **: get_page: assertion 'page' failed"), logged("GLib-CRITICAL **: unref: assertion 'object' failed"))},
+	"console: on a page that was opened": {at("/users/17", console("No avatar")).opens("/users/17")},
+	"log: klog":                          {at("/a", logged("E0102 11:16:54.000123 7 sync.go:12] cannot list"))},
+	"log: zerolog":                       {at("/a", logged("2027-01-02T11:16:54Z ERR cannot save"))},
+	"hang: call":                         {at("/a", unanswered("POST /api/notes/1 api")), at("/b", unanswered("POST /api/notes/22 api")).busy()},
+	"http: another port":                 {at("/a", answer("GET http://localhost:81/x?do=edit&id=a document", 500)), at("/a", answer("GET /x?id=b&do=edit document", 500))},
+	"bad-value: author":                  {at("/a").shows("posted by undefined")},
+	"log: node's own words":              {at("/a", logged("Error: GET /orders failed\n\tat load (/app/db.js:1:1)"))},
+	"crash: one":                         {at("/a", ui.Event{Kind: ui.Crash}).blank()},
 	"log: php": {
 		at("/a", logged(`[02-Jan-2027 05:01:02 UTC] PHP Warning:  Undefined array key "id" in /tmp/x1/inc/media.php on line 88`),
 			logged(`[02-Jan-2027 05:01:02 UTC] PHP Warning:  foreach() argument must be of type array in /tmp/x1/inc/media.php on line 91`)),
@@ -313,6 +320,7 @@ func TestNotFindings(t *testing.T) {
 		"blocked":          {at("/a", blocked, throw("ReferenceError: $ is not defined"), console("Failed to load")).busy()},
 		"blocked earlier":  {at("/a", blocked), at("/a", throw("ReferenceError: jQuery is not defined"))},
 		"throttled":        {at("/a", later, answer("GET /api/y api", 429))},
+		"opened deleted":   {at("/#/users", console("Error: No item with identifier 17")).opens("/#/users/17")},
 		"back to deleted":  {at("/items/3", answer("GET /items/3 document", 404)).does(ui.Back)},
 		"link that we fed": {at("/a").typed("maple"), at("/maple", answer("GET /maple document", 404))},
 		"graphql refusal":  {at("/a", answer("POST /graphql api", 200, `{"errors":[{"message":"Nope","extensions":{"code":"FORBIDDEN"}},{"message":"Email is already taken"}]}`))},
