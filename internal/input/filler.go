@@ -42,6 +42,8 @@ type Filler struct {
 	mu    sync.Mutex
 	forms map[string]*memory
 	seen  pools
+	// queries counts the searches that were given operators.
+	queries int
 }
 
 // NewFiller returns a Filler that has learnt nothing yet.
@@ -273,7 +275,8 @@ func (p *plan) valid(f *field) string {
 		value = d.value()
 	}
 	if d.kind == search && d.pattern == "" && p.memory.accepted && p.rng.IntN(2) == 0 {
-		return d.fit(withOperators(value, p.rng))
+		value = d.fit(withOperators(value, p.queries, p.rng))
+		p.queries++
 	}
 	return value
 }

@@ -223,6 +223,22 @@ func TestComplaintsLeadToARecipe(t *testing.T) {
 	}
 }
 
+func TestSearchesTryEachOperatorBeforeAnyAgain(t *testing.T) {
+	f := NewFiller(Values{})
+	var shapes []string
+	for seed := 0; len(shapes) < len(operatorShapes); seed++ {
+		submit(f, "Search", "", func(query string) bool {
+			if strings.Contains(query, " ") {
+				shapes = append(shapes, regexp.MustCompile(`[a-z]+`).ReplaceAllString(query, "w"))
+			}
+			return true
+		}, seed)
+	}
+	if slices.Sort(shapes); len(slices.Compact(shapes)) != len(operatorShapes) {
+		t.Errorf("searched for %q", shapes)
+	}
+}
+
 func TestRetriesEnd(t *testing.T) {
 	f, retries := NewFiller(Values{}), 0
 	for seed := range 20 {

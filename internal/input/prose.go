@@ -35,8 +35,10 @@ func paragraphs(rng *rand.Rand) string {
 	return strings.Join(parts, "\n\n")
 }
 
-// withOperators puts a search term in one of the forms that search engines know.
-func withOperators(term string, rng *rand.Rand) string {
-	shape := pick(rng, []string{"%[1]s %[2]s", `"%[1]s %[2]s"`, "%[1]s -%[2]s", "(%[1]s OR %[2]s)", "%[1]s* %[2]s", "%[1]s @%[2]s"})
-	return fmt.Sprintf(shape, term, pick(rng, nouns))
+// operatorShapes are the forms of a query that search engines know, the most involved first.
+var operatorShapes = []string{"(%[1]s OR %[2]s)", "%[1]s -%[2]s", `"%[1]s %[2]s"`, "%[1]s* %[2]s", "%[1]s @%[2]s", "%[1]s %[2]s"}
+
+// withOperators puts a search term in the nth of these forms. A run makes few searches, and would miss some by chance.
+func withOperators(term string, n int, rng *rand.Rand) string {
+	return fmt.Sprintf(operatorShapes[n%len(operatorShapes)], term, pick(rng, nouns))
 }

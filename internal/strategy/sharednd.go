@@ -23,13 +23,15 @@ type marks struct {
 	marked map[extend.Pair]bool
 }
 
+func (m *marks) newStrategy() extend.Strategy {
+	s := &sharedND{marks: m}
+	s.avoid = func(p extend.Pair) bool { return m.marked[p] }
+	return s
+}
+
 func (s *sharedND) Next(t *extend.Turn) extend.Choice {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.marked == nil {
-		s.marked = map[extend.Pair]bool{}
-	}
-	s.avoid = func(p extend.Pair) bool { return s.marked[p] }
 	s.verify(t)
 	p, found := s.pursue(t)
 	if !found {

@@ -56,8 +56,7 @@ func New(name string, settings Settings) (func() extend.Strategy, error) {
 	case "shared":
 		return func() extend.Strategy { return &shared{} }, nil
 	case "shared-nd":
-		marks := &marks{}
-		return func() extend.Strategy { return &sharedND{marks: marks} }, nil
+		return (&marks{marked: map[extend.Pair]bool{}}).newStrategy, nil
 	}
 	return nil, fmt.Errorf("there is no strategy %q; choose from %s", name, strings.Join(Names(), ", "))
 }
