@@ -40,6 +40,7 @@ type lazyBrowser struct {
 
 func newWeb(o *Options, vault *secret.Vault) (*web, error) {
 	w := &web{settings: o.Login, vault: vault, selectors: o.selectors(), logins: map[string]*login.Login{}}
+	w.settings.Dir = o.Dir
 	// No instance has its port yet, and none is needed to check the settings.
 	first, err := w.login(strings.ReplaceAll(o.targets()[0], app.PortPlaceholder, "1"))
 	if err != nil {

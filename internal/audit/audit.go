@@ -20,7 +20,7 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
-// Bounds the list for a page that makes up host names.
+// Bounds each list for a page that makes up host names.
 const maxHosts = 200
 
 // An Audit is shared by a process's workers.
@@ -106,22 +106,27 @@ func (a *Audit) block(action ui.Action, e *ui.Event) {
 		return
 	}
 	key := [2]string{u.Host, e.Message}
-	if a.blocked[key] == nil {
-		if len(a.blocked) == maxHosts {
-			return
-		}
+	if a.blocked[key] == nil && len(a.blocked) < maxHosts {
 		a.blocked[key] = &report.Blocked{Host: u.Host, Rule: e.Message, Example: request.Method + " " + cmp.Or(u.Path, "/")}
 	}
-	a.blocked[key].Count++
+	if listed := a.blocked[key]; listed != nil {
+		listed.Count++
+	}
 	switch {
 	case u.Host == "" || oracle.IsTracker(request.URL):
 	case request.Resource == "document" && action.Verb == ui.Restart:
 		a.leftFor = u.Host
 	case request.Resource != "api":
 	case !request.Writes():
-		a.reads[u.Host] = true
+		note(a.reads, u.Host)
 	case !a.readOnly:
-		a.writes[u.Host] = true
+		note(a.writes, u.Host)
+	}
+}
+
+func note(hosts map[string]bool, host string) {
+	if len(hosts) < maxHosts {
+		hosts[host] = true
 	}
 }
 

@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -47,5 +48,19 @@ func TestMissedRoutes(t *testing.T) {
 		if got := a.MissedRoutes() == nil; got != reached {
 			t.Errorf("%s: reached is %v", route, got)
 		}
+	}
+}
+
+func TestABlockedAPICountsPastAFullList(t *testing.T) {
+	a := New(false, nil)
+	block := func(host, resource string) {
+		a.See(ui.Action{}, ui.Outcome{Events: []ui.Event{{Kind: ui.Blocked, Exchange: &ui.Exchange{Method: "GET", URL: "https://" + host, Resource: resource}}}})
+	}
+	for i := range maxHosts {
+		block(fmt.Sprintf("cdn%d.example", i), "image")
+	}
+	block("api.example", "api")
+	if got := fmt.Sprint(a.Problems()); len(a.Blocked()) != maxHosts || !strings.Contains(got, "--allow api.example") {
+		t.Errorf("%d hosts, problems %s", len(a.Blocked()), got)
 	}
 }

@@ -36,7 +36,7 @@ func (l *Login) runCommand(ctx context.Context, a *account) (pass, error) {
 	var stdout, stderr capped
 	cmd := proc.Shell(a.Command)
 	cmd.Env = append(os.Environ(), "RUMMAGE_TARGET="+l.target.String(), "RUMMAGE_USER="+a.User, "RUMMAGE_PASSWORD="+a.Password)
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	cmd.Dir, cmd.Stdout, cmd.Stderr = l.settings.Dir, &stdout, &stderr
 	p, err := proc.Start(cmd)
 	if err != nil {
 		return pass{}, fmt.Errorf("cannot start the login command: %w", err)

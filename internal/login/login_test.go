@@ -346,10 +346,10 @@ func TestGivenSessions(t *testing.T) {
 		"storage state":   {Session: state},
 		"command, header": {Command: "echo X-Token: " + token},
 		"command, cookie": {Command: "echo Cookie: sid=" + token},
-		"command, state":  {Command: "cat " + state},
+		"command, state":  {Command: "cat " + filepath.Base(state)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := start(t, a.URL, Settings{Account: account})
+			r := start(t, a.URL, Settings{Account: account, Dir: filepath.Dir(state)})
 			r.tab(0).restart().shows("Hello ann", false)
 		})
 	}

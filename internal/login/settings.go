@@ -28,6 +28,9 @@ type Settings struct {
 	// Check holds on the app's start page only while logged in. It replaces
 	// Rummage's own judgement.
 	Check guide.Condition `yaml:"check,omitempty"`
+
+	// Dir is where a command runs.
+	Dir string `yaml:"-"`
 }
 
 // An Account is one identity in the app.
