@@ -219,29 +219,34 @@ func (d *Driver) fill(ctx context.Context, n *atspi.Node, action ui.Action) (err
 		}
 		return r
 	}, text)
+	key, paste := "Control+a", d.view.SetText
 	if action.Append {
-		if err := d.pressIn(ctx, n, "Control+End"); err != nil {
-			return err
-		}
-		return d.write(ctx, text)
+		key, paste = "Control+End", d.view.AddText
 	}
-	if err := d.pressIn(ctx, n, "Control+a"); err != nil {
+	if err := d.pressIn(ctx, n, key); err != nil {
 		return err
 	}
-	// Swing's keyboard knows no character past 16 bits.
-	if runes := []rune(text); len(runes) > maxTyped || d.view.Swing() && slices.ContainsFunc(runes, func(r rune) bool { return r > 0xffff }) {
-		if err := d.pause(ctx); err != nil || d.view.SetText(ctx, n, text) {
+	if !d.typable(text) {
+		if err := d.pause(ctx); err != nil || paste(ctx, n, text) {
 			return err
 		}
 	}
-	if text == "" {
+	if text == "" && !action.Append {
 		return d.press("Backspace")
 	}
 	return d.write(ctx, text)
 }
 
-// write types a text. The app must learn of a key's new meaning before it is
-// pressed, and have handled it before the meaning changes again.
+// typable reports whether a text is sure to arrive by the keyboard. An app asks what a
+// key means only as it handles it, so no key may get a second meaning within one text.
+func (d *Driver) typable(text string) bool {
+	runes := []rune(text)
+	// Swing's keyboard knows no character past 16 bits.
+	return len(runes) <= maxTyped && d.display.Fits(text) && (!d.view.Swing() || !slices.ContainsFunc(runes, func(r rune) bool { return r > 0xffff }))
+}
+
+// write types a text. The app must learn of a key's new meaning before it is pressed.
+// A text that is not typable, in a field that takes no other way, goes in parts.
 func (d *Driver) write(ctx context.Context, text string) error {
 	for text != "" {
 		n, changed := d.display.Prepare(text)

@@ -89,6 +89,9 @@ func swingFields(u *user) {
 	const russian = "съешь же ещё этих мягких французских булок да выпей чаю"
 	u.do(ui.Type, "Name", russian).do(ui.Press, "Amount", "ArrowUp").do(ui.Select, "Shelf", "Shelf K").do(ui.Slide, "Warmth", "min").do(ui.Check, "Sealed", "true")
 	u.click("Save").sees("saved " + russian + "|8|Shelf K|0|true")
+	more := u.do(ui.Type, "Name", "ещё ").action(ui.Type, "Name", russian)
+	more.Append = true
+	u.perform(more).hasValue("Name", "ещё "+russian)
 	long := strings.Repeat("long ", 40) + "end"
 	u.do(ui.Type, "Name", long).do(ui.Select, "Shelf", "Shelf T").click("Save").sees("saved " + long + "|8|Shelf T|0|true")
 	u.do(ui.Type, "Name", "").do(ui.Select, "Shelf", "Shelf A").click("Save").sees("saved |8|Shelf A|0|true")

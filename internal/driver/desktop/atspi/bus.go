@@ -215,3 +215,10 @@ func (a *App) Refresh(ctx context.Context, n *Node) (err error) {
 func (a *App) SetText(ctx context.Context, n *Node, text string) (done bool) {
 	return a.call(ctx, n.path, "EditableText.SetTextContents", &done, text) == nil && done
 }
+
+// AddText appends to a field's content without the keyboard, and reports whether the app took it.
+func (a *App) AddText(ctx context.Context, n *Node, text string) (done bool) {
+	var end int32
+	return a.get(ctx, n.path, "Text", "CharacterCount", &end) == nil &&
+		a.call(ctx, n.path, "EditableText.InsertText", &done, end, text, int32(len(text))) == nil && done
+}

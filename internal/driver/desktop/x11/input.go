@@ -120,16 +120,19 @@ func symbolOf(r rune) xproto.Keysym {
 }
 
 // Prepare puts the characters of a text on keys. It returns how many bytes of the
-// text can be typed before keys have to be changed again, and whether any were.
+// text have found room there, and whether any key was changed.
 func (d *Display) Prepare(text string) (n int, changed bool) {
 	k, used := &d.keys, map[xproto.Keycode]bool{}
 	for i, r := range text {
 		symbol := symbolOf(r)
 		if _, known := k.strokes[symbol]; !known {
-			code := k.spare[k.next]
-			if used[code] {
+			if !slices.ContainsFunc(k.spare, func(code xproto.Keycode) bool { return !used[code] }) {
 				return i, changed
 			}
+			for used[k.spare[k.next]] {
+				k.next = (k.next + 1) % len(k.spare)
+			}
+			code := k.spare[k.next]
 			delete(k.strokes, k.lent[k.next])
 			xproto.ChangeKeyboardMapping(d.conn, 1, code, 2, []xproto.Keysym{symbol, symbol})
 			k.strokes[symbol], k.lent[k.next], k.next, changed = stroke{code: code}, symbol, (k.next+1)%len(k.spare), true
@@ -137,6 +140,17 @@ func (d *Display) Prepare(text string) (n int, changed bool) {
 		used[k.strokes[symbol].code] = true
 	}
 	return len(text), changed
+}
+
+// Fits reports whether all characters of a text can be on keys at the same time.
+func (d *Display) Fits(text string) bool {
+	foreign := map[xproto.Keysym]bool{}
+	for _, r := range text {
+		if s, known := d.keys.strokes[symbolOf(r)]; !known || slices.Contains(d.keys.spare, s.code) {
+			foreign[symbolOf(r)] = true
+		}
+	}
+	return len(foreign) <= len(d.keys.spare)
 }
 
 // Type types a text that was prepared.
