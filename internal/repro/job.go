@@ -36,7 +36,7 @@ type job struct {
 	// confirmed is the stock replay of Trace that showed the fault.
 	confirmed *Result
 	shrinker  *shrinker
-	// data is what the run had made by the time of the latest piece of work.
+	// data is what the run had made by the time of the current piece of work.
 	data     *madeData
 	pictures []ui.Picture
 	// hurried leaves the pictures to a later replay, as each step would wait for one.
@@ -84,6 +84,15 @@ func (j *job) stage() stage {
 		return shrinking
 	}
 	return repeating
+}
+
+// rest drops what the next piece of work does not need. A long run has many findings, and each holds megabytes.
+func (j *job) rest() {
+	if j.pictures, j.data = nil, nil; j.stage() != shrinking {
+		j.shrinker, j.confirmed = nil, nil
+	} else if j.shrinker != nil {
+		j.shrinker.data = nil
+	}
 }
 
 // shrinkFrom begins shrinking anew from a replay that showed the fault.

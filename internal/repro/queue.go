@@ -245,7 +245,7 @@ func (c *Confirmer) work(ctx context.Context, j *job) error {
 		j.Why = "the replay could not run: " + err.Error()
 	}
 	pictures := finish(j.pictures)
-	j.pictures = nil
+	j.rest()
 	return c.Collector.Update(ctx, &j.Finding, pictures)
 }
 
