@@ -128,7 +128,7 @@ func TestResumeAndRefold(t *testing.T) {
 	}
 	explore(t, second, configure(app, nil, Config{Actions: 130, StopAtComplete: true}), StopComplete)
 	for _, state := range second.Model().States() {
-		if picture, err := second.Screenshot(t.Context(), state); string(picture) != "picture" {
+		if picture, err := second.store.Blob(t.Context(), second.PictureKey(state.Observations)); string(picture) != "picture" {
 			t.Errorf("the screenshot of %s: %q, %v", state.ID, picture, err)
 		}
 	}

@@ -163,7 +163,7 @@ func (j *journal) decode(r store.Record, b *batch) error {
 	case kindRecipe:
 		return decodeInto(r.Body, &b.recipes)
 	case kindScreenshot:
-		j.pictured.Store(strings.Clone(r.Key), true)
+		j.pictured.Store(r.Key, true)
 	}
 	return nil
 }
@@ -322,14 +322,6 @@ func (j *journal) addScreenshot(hash string, picture []byte) {
 	j.pictured.Store(hash, true)
 	j.store.PutBlob(screenshotKey(hash), picture)
 	j.store.Append(store.Record{Kind: kindScreenshot, Key: hash, Body: []byte("{}")})
-}
-
-// Screenshot returns a JPEG of a state, or nil if none was taken.
-func (j *journal) Screenshot(ctx context.Context, state model.State) ([]byte, error) {
-	if key := j.PictureKey(state.Observations); key != "" {
-		return j.store.Blob(ctx, key)
-	}
-	return nil, nil
 }
 
 // PictureKey returns the store's key for a screenshot of one of the observations,

@@ -97,7 +97,7 @@ func (r *Run) Rechecked(ctx context.Context) (map[string]bool, error) {
 			return ids, err
 		}
 		for _, record := range records {
-			ids[strings.Clone(record.Key)] = true
+			ids[record.Key] = true
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/internal/model"
 	"github.com/rummage-test/rummage/internal/offer"
+	"github.com/rummage-test/rummage/internal/wait"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -172,9 +173,6 @@ func (w *worker) recover(ctx context.Context, m move, cause error) error {
 	} else if time.Since(w.outage.since) > maxOutage {
 		return stop(StopTargetLost)
 	}
-	select {
-	case <-ctx.Done():
-	case <-time.After(retryEvery):
-	}
+	_ = wait.For(ctx, retryEvery) // The worker's loop sees the context's end.
 	return nil
 }

@@ -29,9 +29,13 @@ type draft struct {
 	reading     *identity.Reading
 	controlSums []uint64
 	offers      []draftOffer
-	// sum stands for all that makes its view.
-	sum uint64
+	// sums stand for the parts of its view, and indexSum for the observation's controls.
+	sums     viewSums
+	indexSum uint64
 }
+
+// viewSums are equal for observations that have one view.
+type viewSums struct{ location, facts, spare, collections, controls, offers uint64 }
 
 // A draftOffer is a viewOffer whose terms are not yet shared.
 type draftOffer struct {
@@ -56,9 +60,8 @@ func newDraft(obs identity.Noted, settings identity.Settings) *draft {
 	}
 	r.Controls = distinct
 	d.gatherOffers(obs)
-	d.sum = sumOf([]uint64{
-		sumOf(d.controlSums), sumOf(d.offers), maphash.String(seed, r.Location), sumOf(r.Facts), sumOf(r.Spare), sumOf(r.Collections),
-	})
+	d.sums = viewSums{maphash.String(seed, r.Location), sumOf(r.Facts), sumOf(r.Spare), sumOf(r.Collections), sumOf(d.controlSums), sumOf(d.offers)}
+	d.indexSum = sumOf(d.controls)
 	return d
 }
 

@@ -291,7 +291,7 @@ func (g *graph) countEdge(s *step, id extend.ClassID, n int) {
 	if c.Verb != ui.Reload {
 		g.transitions += n
 	}
-	c.targets.add(to.number, n)
+	c.outcomes.add(to.number, n)
 	c.edges += n
 	if from == to {
 		c.loops += n
@@ -309,7 +309,7 @@ func (c *class) predict() {
 	if c.loops == c.edges {
 		c.Predicted = extend.Stay
 	} else {
-		c.Predicted = c.targets.only()
+		c.Predicted = c.outcomes.only()
 	}
 }
 
@@ -318,5 +318,5 @@ func (c *class) likely() extend.StateID {
 	if c.Verb != ui.Click || c.Writes > 0 || c.loops == c.edges {
 		return extend.NoState
 	}
-	return c.targets.halfOf(c.edges)
+	return c.outcomes.halfOf(c.edges)
 }

@@ -87,7 +87,7 @@ type class struct {
 	link string
 	// offers counts the states that list the class.
 	offers       int
-	targets      targets
+	outcomes     outcomes
 	edges, loops int
 	// harms counts lost sessions, and crashes and freezes twice.
 	harms int
@@ -175,9 +175,9 @@ func (g *graph) dismissal(id extend.ClassID) extend.ClassID {
 	return g.addClass(no)
 }
 
-// resolve gives a view its state and classes under the current rules.
-func (g *graph) resolve(v *view) {
-	screen := g.rules.Screen(v.wholeReading())
+// resolve gives a view its state and classes under the current rules, from its whole reading.
+func (g *graph) resolve(v *view, reading *identity.Reading) {
+	screen := g.rules.Screen(reading)
 	v.names = make([]nameID, len(screen.Names))
 	for i, name := range screen.Names {
 		id, has := g.names[name]

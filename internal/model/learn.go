@@ -122,8 +122,8 @@ func (m *Model) generalise(s *step) []identity.Rule {
 	case id == extend.Jump || s.Verb == ui.Back:
 		return nil
 	case c.Link || s.Verb == ui.Submit:
-		for target := range c.targets.all {
-			peers[target] = true
+		for to := range c.outcomes.all {
+			peers[to] = true
 		}
 	default:
 		for _, e := range s.from.view.state.Action(id).Edges {

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/rummage-test/rummage/extend"
 	"github.com/rummage-test/rummage/internal/identity"
 	"github.com/rummage-test/rummage/ui"
 )
@@ -110,7 +109,7 @@ func (m *Model) addDraft(hash string, d *draft) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if o, fresh := m.views.add(hash, d); fresh {
-		m.graph.resolve(o.view)
+		m.graph.resolve(o.view, d.reading)
 	}
 }
 
@@ -172,7 +171,7 @@ func (m *Model) AddRules(rules ...identity.Rule) {
 	}
 	for _, v := range m.views.all {
 		if slices.ContainsFunc(rules, v.affectedBy) {
-			m.graph.resolve(v)
+			m.graph.resolve(v, v.wholeReading())
 		}
 	}
 	m.graph.fold(slices.Collect(m.allSteps)...)
@@ -201,13 +200,6 @@ func (m *Model) allSteps(yield func(*step) bool) {
 			}
 		}
 	}
-}
-
-// Read calls a function while the graph does not change.
-func (m *Model) Read(read func(extend.Graph)) {
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	read(&m.graph)
 }
 
 // Size is a model in figures.

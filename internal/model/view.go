@@ -86,7 +86,7 @@ func (v *view) affectedBy(r identity.Rule) bool {
 type viewTable struct {
 	observations map[string]*observation
 	all          []*view
-	bySum        map[uint64]*view
+	bySums       map[viewSums]*view
 	controls     map[uint64]*identity.Control
 	terms        map[terms]*terms
 	controlLists map[uint64][]*identity.Control
@@ -97,19 +97,19 @@ type viewTable struct {
 
 func newViewTable() viewTable {
 	return viewTable{
-		observations: map[string]*observation{}, bySum: map[uint64]*view{}, controls: map[uint64]*identity.Control{}, terms: map[terms]*terms{},
+		observations: map[string]*observation{}, bySums: map[viewSums]*view{}, controls: map[uint64]*identity.Control{}, terms: map[terms]*terms{},
 		controlLists: map[uint64][]*identity.Control{}, offerLists: map[uint64][]viewOffer{}, indexLists: map[uint64][]int32{}, factLists: map[uint64][]string{},
 	}
 }
 
-// shared returns a table's copy of a list.
-func shared[T comparable](table map[uint64][]T, items []T) []T {
-	sum := sumOf(items)
-	if _, has := table[sum]; !has {
-		// The items may be a small part of their array.
-		table[sum] = slices.Clone(items)
+// shared returns a table's list with a sum, which it builds if need be.
+func shared[T any](table map[uint64][]T, sum uint64, build func() []T) []T {
+	list, has := table[sum]
+	if !has {
+		list = build()
+		table[sum] = list
 	}
-	return table[sum]
+	return list
 }
 
 // add stores a draft, and reports whether its view is new.
@@ -117,36 +117,57 @@ func (t *viewTable) add(hash string, d *draft) (o *observation, fresh bool) {
 	if o = t.observations[hash]; o != nil {
 		return o, false
 	}
-	v := t.bySum[d.sum]
+	v := t.bySums[d.sums]
 	if fresh = v == nil; fresh {
 		v = t.newView(d)
-		t.bySum[d.sum], t.all = v, append(t.all, v)
+		t.bySums[d.sums], t.all = v, append(t.all, v)
 	}
 	o = new(d.observation)
-	o.hash, o.view, o.controls = hash, v, shared(t.indexLists, d.controls)
+	o.hash, o.view, o.controls = hash, v, shared(t.indexLists, d.indexSum, func() []int32 { return d.controls })
 	t.observations[hash] = o
 	return o, fresh
 }
 
 func (t *viewTable) newView(d *draft) *view {
-	controls := make([]*identity.Control, len(d.controlSums))
+	r := *d.reading
+	r.Controls = nil
+	// The facts may be a small part of their array.
+	r.Facts = shared(t.factLists, d.sums.facts, func() []string { return slices.Clone(r.Facts) })
+	r.Spare = shared(t.factLists, d.sums.spare, func() []string { return slices.Clone(r.Spare) })
+	return &view{
+		reading:  r,
+		controls: shared(t.controlLists, d.sums.controls, func() []*identity.Control { return t.controlsOf(d) }),
+		offers:   shared(t.offerLists, d.sums.offers, func() []viewOffer { return t.offersOf(d) }),
+	}
+}
+
+// controlsOf returns the table's copies of a draft's controls. Those that are new share one array.
+func (t *viewTable) controlsOf(d *draft) []*identity.Control {
+	controls, unknown := make([]*identity.Control, len(d.controlSums)), 0
 	for i, sum := range d.controlSums {
 		if controls[i] = t.controls[sum]; controls[i] == nil {
-			controls[i] = new(d.reading.Controls[i])
-			t.controls[sum] = controls[i]
+			unknown++
 		}
 	}
+	room := make([]identity.Control, unknown)
+	for i, sum := range d.controlSums {
+		if controls[i] == nil {
+			room[0] = d.reading.Controls[i]
+			controls[i], t.controls[sum], room = &room[0], &room[0], room[1:]
+		}
+	}
+	return controls
+}
+
+func (t *viewTable) offersOf(d *draft) []viewOffer {
 	offers := make([]viewOffer, len(d.offers))
 	for i, o := range d.offers {
-		if offers[i] = (viewOffer{o.control, o.variety, t.terms[o.terms]}); offers[i].terms == nil {
-			offers[i].terms = new(o.terms)
-			t.terms[o.terms] = offers[i].terms
+		if t.terms[o.terms] == nil {
+			t.terms[o.terms] = new(o.terms)
 		}
+		offers[i] = viewOffer{o.control, o.variety, t.terms[o.terms]}
 	}
-	v := &view{reading: *d.reading, controls: shared(t.controlLists, controls), offers: shared(t.offerLists, offers)}
-	r := &v.reading
-	r.Controls, r.Facts, r.Spare = nil, shared(t.factLists, r.Facts), shared(t.factLists, r.Spare)
-	return v
+	return offers
 }
 
 // A finder looks up the observations of steps, each of which mostly starts where the one before it ended.
