@@ -4,11 +4,13 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
@@ -26,8 +28,10 @@ const (
 	dictionaryBytes = 256 << 10
 	// That is 40 s or more, after which a dictionary has repaid its 25 kB many times.
 	commitsPerDictionary = 400
-	// Each process of a fleet has one dictionary in use.
-	maxDecoders = 32
+	// Each process of a fleet has one dictionary in use, and a decoder for it takes
+	// about half a megabyte. One that has lain unused this long was for an earlier dictionary.
+	maxDecoders     = 512
+	decoderLifetime = 30 * time.Second
 )
 
 func newEncoder(options ...zstd.EOption) *zstd.Encoder {
@@ -85,7 +89,24 @@ func (s *Store) renewDictionary() error {
 // decoders has one for each dictionary that was needed lately.
 type decoders struct {
 	mu   sync.Mutex
-	byID map[uint32]*zstd.Decoder
+	byID map[uint32]*keptDecoder
+}
+
+type keptDecoder struct {
+	*zstd.Decoder
+	used time.Time
+}
+
+// add keeps a decoder. It drops those that are out of use and, if there is still no room, the least recently used.
+func (d *decoders) add(id uint32, decoder *zstd.Decoder, now time.Time) {
+	maps.DeleteFunc(d.byID, func(_ uint32, k *keptDecoder) bool { return now.Sub(k.used) > decoderLifetime })
+	if len(d.byID) == maxDecoders {
+		delete(d.byID, slices.MinFunc(slices.Collect(maps.Keys(d.byID)), func(a, b uint32) int { return d.byID[a].used.Compare(d.byID[b].used) }))
+	}
+	if d.byID == nil {
+		d.byID = map[uint32]*keptDecoder{}
+	}
+	d.byID[id] = &keptDecoder{decoder, now}
 }
 
 var plainDecoder = sync.OnceValue(func() *zstd.Decoder { return newDecoder() })
@@ -102,8 +123,9 @@ func (s *Store) decoder(ctx context.Context, id uint32) (*zstd.Decoder, error) {
 	d := &s.decoders
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if d.byID[id] != nil {
-		return d.byID[id], nil
+	if kept := d.byID[id]; kept != nil {
+		kept.used = time.Now()
+		return kept.Decoder, nil
 	}
 	key := dictionaryKey(id)
 	texts, err := s.lookUp(context.WithValue(ctx, insideDictionary{}, true), dictionaryKind, []string{key})
@@ -113,9 +135,7 @@ func (s *Store) decoder(ctx context.Context, id uint32) (*zstd.Decoder, error) {
 	if texts[key] == nil {
 		return nil, s.damaged(fmt.Errorf("its dictionary %s is missing", key))
 	}
-	if d.byID == nil || len(d.byID) == maxDecoders {
-		d.byID = map[uint32]*zstd.Decoder{}
-	}
-	d.byID[id] = newDecoder(zstd.WithDecoderDictRaw(id, texts[key]))
-	return d.byID[id], nil
+	decoder := newDecoder(zstd.WithDecoderDictRaw(id, texts[key]), zstd.WithDecoderConcurrency(1))
+	d.add(id, decoder, time.Now())
+	return decoder, nil
 }
