@@ -140,7 +140,12 @@ func (d *Driver) drag(ctx context.Context, p place, goal *ui.Target, verify bool
 	if err := d.pause(ctx, p.view); err != nil {
 		return err
 	}
-	return d.input(ctx, w, []stroke{to.mouse("mouseReleased", "left", 1)})
+	// Script may make a widget draggable as it is pressed. Until such a drag ends,
+	// the tab ignores all input, on later pages too.
+	if b.locked(func() { data = b.dragged }); data != nil {
+		return d.input(ctx, w, dropping(to, data))
+	}
+	return d.input(ctx, w, []stroke{to.mouse("mouseReleased", "left", 1), {"Input.cancelDragging", args{}}})
 }
 
 // dragEnds aims at the goal and then at the source again, in case that scrolled.

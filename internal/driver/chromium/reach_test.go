@@ -122,6 +122,19 @@ func TestDragAndDrop(t *testing.T) {
 	h.Shows("got card")
 }
 
+// Libraries that sort lists make an item draggable only once it is pressed. The
+// browser may tell of that drag before or after it has acknowledged the move.
+func TestADragThatTheBrowserTakesOverEnds(t *testing.T) {
+	h := show(t, `<p style="cursor:grab;user-select:none;height:300px" onmousedown="draggable = true" ondragend="draggable = false"
+		ondragstart="event.dataTransfer.setData('text', 'x'.repeat(1e6))">Card</p>
+		<button onclick="say('clicks ' + ++this.value)" value=0>Count</button>`)
+	for i := range 10 {
+		h.On("Card", ui.Action{Verb: ui.Drag})
+		h.Click("Count")
+		h.Shows(fmt.Sprint("clicks ", i+1))
+	}
+}
+
 func TestDialogsTakeBothAnswers(t *testing.T) {
 	h := show(t, `<button onclick="say(confirm('Sure?') + ' ' + prompt('Name?'))">Ask</button>`)
 	h.On("Ask", ui.Action{Verb: ui.Click, Reply: "Ada"})
