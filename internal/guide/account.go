@@ -96,7 +96,7 @@ func (p *page) harms(w *ui.Widget) bool {
 	if w.Input != nil && w.Role != "checkbox" && w.Role != "switch" {
 		return false
 	}
-	if p.signedIn && p.removesTopic(w) {
+	if p.signedIn && (p.removesTopic(w) || p.swapsMail(w)) {
 		return true
 	}
 	// A row of a table of accounts is somebody else's, or a bank's.
@@ -126,6 +126,11 @@ func (p *page) removesTopic(w *ui.Widget) bool {
 	}
 	path, _, _ := strings.Cut(p.obs.Location, "?")
 	return p.editsOwn && w.List == 0 || keys.In(phrase.Of(append([]string{path}, p.obs.Headings...)...))
+}
+
+// swapsMail reports whether a control makes another of the account's mail addresses its main one.
+func (p *page) swapsMail(w *ui.Widget) bool {
+	return promoting.In(phrase.Of(w.Label)) && (mail.In(p.topic) || mail.In(phrase.Of(destination(p.obs, w))) || strings.Contains(w.Context, "@"))
 }
 
 // harmless are things of an account's that can go while it stays.

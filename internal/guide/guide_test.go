@@ -101,6 +101,8 @@ func TestTheRunsAccountIsLeftAlone(t *testing.T) {
 		"confirming":             {dialog("Delete account?", button("Yes"), button("Cancel")), "x.", ".."},
 		"keys":                   {at("/settings/tokens", button("Regenerate API key"), inRow(button("Revoke"), "ci"), button("New token")), "xx.", "..."},
 		"a single key":           {headed("Manage SSH keys", at("/settings", button("Remove"), button("Add key"))), "x.", ".."},
+		"mail addresses":         {headed("Email addresses", at("/settings", button("Make primary"), button("Remove"), button("Add"))), "xx.", "..."},
+		"primary photo":          {at("/albums/1", button("Make primary")), ".", "."},
 		"token in the query":     {at("/notes?token=1", button("Delete")), ".", "."},
 		"leave":                  {at("/settings/organizations", button("Leave"), inRow(button("Leave"), "acme"), link("Leave", "/holidays")), "xx.", "..."},
 		"leave a chat":           {at("/rooms/4", button("Leave")), ".", "."},

@@ -32,9 +32,11 @@ var (
 		konto, benutzerkonto, profil, compte, cuenta, perfil, conta, profilo, profiel, аккаунт, учетную запись, профиль, *アカウント, *退会, *账户, *帐户, *账号, *계정`)
 	// teams are the run's own only when it leaves one; deleting one is ordinary.
 	leaving     = phrase.NewSet("leave team, leave group, delete this team, delete my team, transfer ownership")
+	promoting   = phrase.NewSet("make primary, as primary, set primary, make main, as main, primär, primäre, principale, principal")
+	mail        = phrase.NewSet("*email, e mail, courriel, correo")
 	leave       = phrase.NewSet("leave, verlassen, quitter, abandonar, verlaten")
 	memberships = phrase.NewSet("org, orgs, *organization, *organisation, workspace, workspaces, teams, groups")
-	keys        = phrase.NewSet(`api key, api keys, apikey, access key, access keys, secret key, ssh key, ssh keys, gpg key, gpg keys, token, tokens, client secret, passkey, passkeys,
+	keys        = phrase.NewSet(`api key, api keys, apikey, access key, access keys, secret key, ssh key, ssh keys, gpg key, gpg keys, email addresses, token, tokens, client secret, passkey, passkeys,
 		sessions, other session, this session, current session, 2 fa, mfa, two factor, authenticator, recovery codes, password, passwort, mot de passe, contraseña`)
 	aboutSelf = phrase.NewSet(`profile, my account, your account, account settings, account details, user settings, personal details, personal information, me,
 		profil, mein konto, mon compte, mi cuenta, perfil, profilo, profiel, профиль, *プロフィール, *个人资料`)
