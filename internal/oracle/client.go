@@ -113,6 +113,8 @@ var (
 		`^The above error occurred|favicon`)
 	// network matches errors that a failed request leads to.
 	network = regexp.MustCompile(`(?i)fetch|network|request|status|\bhttp|\bxhr|axios|websocket|\bload|JSON|\b[45]\d\d\b|timeout|socket|connect`)
+	// gaveUp matches what an app logs when its server has declined a request.
+	gaveUp  = regexp.MustCompile(`(?i)\b(?:failed|unable) to\b|could not`)
 	missing = regexp.MustCompile(`([\w$]+)(?:\.[\w$]+|\(\.\.\.\))* is not (?:defined|a function|a constructor)`)
 )
 
@@ -126,7 +128,7 @@ func (j *judge) scriptFault(s *scene, e *ui.Event) extend.Fault {
 	}
 	signature := j.typed.thrown(s, message, e.Stack)
 	if e.Kind == ui.ConsoleError {
-		if warning.MatchString(message) || s.turnedAway() || s.refused && (s.wrong || network.MatchString(message)) {
+		if warning.MatchString(message) || s.turnedAway() || s.refused && (s.wrong || network.MatchString(message) || gaveUp.MatchString(message)) {
 			return extend.Fault{}
 		}
 		return fault(Console, message, e, append([]string{Console}, signature...)...)

@@ -308,6 +308,7 @@ func TestNotFindings(t *testing.T) {
 		"adjective":        {at("/a").shows("- link undefined\ntime zone undefined")},
 		"long poll":        {at("/a", unanswered("POST /longpolling/poll api"))},
 		"wrong input":      {at("/a", answer("POST /api/x api", 422), console("Bad email"), as(ui.Rejection, throw("Request failed with status code 422"))).wrong().shows("Something went wrong")},
+		"record gone":      {at("/a", answer("POST /api/issues/1 api", 404), console("Error: Failed to update the issue"))},
 		"logged out":       {at("/a", answer("GET /api/me api", 401), console("Request failed: 401"))},
 		"aborted":          {at("/a", aborted, as(ui.Rejection, throw("TypeError: Failed to fetch")), throw("AbortError: signal is aborted"))},
 		"favicon":          {at("/a", answer("GET /favicon.ico other", 404), answer("GET /favicon-32.png image", 404))},
