@@ -42,13 +42,15 @@ var (
 	passingScopes = set("status log marquee timer tooltip")
 	// passingWords are in the style classes of toasts and tips that say nothing of their role.
 	passingWords = set("tooltip tippy popover toast snackbar notification")
-	// A button with one of sideWords, or with one of showWords and one of chromeWords,
-	// names the other of two looks of one screen.
-	sideWords   = set("ascending descending dark light")
+	// A button with one of orderWords, or with a word of each of two sets, names the other of two looks of one screen.
+	orderWords  = set("ascending descending")
+	shadeWords  = set("dark light")
+	themeWords  = set("mode theme")
 	showWords   = set("open close show hide expand collapse")
 	chromeWords = set("menu sidebar navigation drawer password")
-	// helperWords start the labels of the buttons inside a field.
+	// helperWords start the labels of the buttons inside a field, and fieldWords may follow.
 	helperWords = set("clear open close")
+	fieldWords  = set("value text input field search query filter selection all list options suggestions popup dropdown calendar")
 	// labelledRoles share a field name with their twins.
 	labelledRoles = set("button radio checkbox")
 )
@@ -94,7 +96,7 @@ func passes(w *ui.Widget, scopeKind string) bool {
 
 // flips reports whether a button's name changes with each click, as "Sort by date ascending" does.
 func flips(name string) bool {
-	return hasWord(name, sideWords) || hasWord(name, showWords) && hasWord(name, chromeWords)
+	return hasWord(name, orderWords) || hasWord(name, shadeWords) && hasWord(name, themeWords) || hasWord(name, showWords) && hasWord(name, chromeWords)
 }
 
 // stableField rejects the names that component libraries generate for radio groups.
@@ -131,7 +133,7 @@ func isHelper(w *ui.Widget) bool {
 	if len(label) == 0 {
 		return w.Role == "generic"
 	}
-	return w.Role == "button" && len(label) <= 2 && helperWords[strings.ToLower(label[0])]
+	return w.Role == "button" && helperWords[strings.ToLower(label[0])] && (len(label) == 1 || len(label) == 2 && fieldWords[strings.ToLower(label[1])])
 }
 
 // nameTwins tells apart controls outside collections that share a test id.

@@ -27,6 +27,8 @@ type driver struct {
 	signs []sign
 	// innocent holds the sightings of signs that turned out to mean nothing.
 	innocent map[string]bool
+	// cutOff is set if the latest action was cancelled. Its page may hang, and answer nothing.
+	cutOff bool
 }
 
 // present makes the next Restart show a pass. Other headers take a new tab.
@@ -52,6 +54,7 @@ func (d *driver) present(ctx context.Context, p pass) error {
 // Do performs an action. If its outcome suggests that the session is lost, the
 // start page decides.
 func (d *driver) Do(ctx context.Context, action ui.Action) (ui.Outcome, error) {
+	defer func() { d.cutOff = ctx.Err() != nil }()
 	if action.Verb == ui.Restart || d.grant == nil {
 		return d.restart(ctx)
 	}
@@ -196,7 +199,7 @@ func (d *driver) Close() error {
 	const limit = 2 * time.Second // closing must not wait for somebody's login
 	ctx, cancel := context.WithTimeout(context.Background(), limit)
 	defer cancel()
-	if a := d.account; d.reusable() {
+	if a := d.account; d.reusable() && !d.cutOff {
 		d.followTokens(ctx)
 		if a.private.Load() {
 			if release, err := a.take(ctx); err == nil {

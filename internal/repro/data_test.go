@@ -124,6 +124,18 @@ func TestATypedNumberInAnAddressIsTheRunsData(t *testing.T) {
 	}
 }
 
+func TestASearchIsTriedWithAWordThatNamesNothing(t *testing.T) {
+	d := madeBefore(&finding.Finding{Trace: traceTo("", steps("Add=otter892"))}, nil)
+	search := steps("Add=(Otter892 OR a)")
+	search[0].Target.Label, search[0].Location = "Search", "/?q=(Otter892+OR+a)"
+	if got := labels(traceTo("", d.withOtherWords(search))); got != "Search=(Otter111 OR a)=text" {
+		t.Error(got)
+	}
+	if way := d.withOtherWords(steps("otter892")); way != nil {
+		t.Errorf("a record's link needs the record: %+v", way)
+	}
+}
+
 func TestOnlyAnAnswerRefutesAHang(t *testing.T) {
 	for table, tries := range map[string]int{"books": 1, "gone": 0} {
 		lab, app := catalogueLab()

@@ -26,7 +26,7 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 	if j.Oracle == oracle.Hang {
 		return j.findHang(ctx, candidates)
 	}
-	best, missed := candidates[0], false
+	best := candidates[0]
 	s := &shrinker{lab: j.lab, trace: j.Trace, data: j.data, tried: map[[sha256.Size]byte]bool{}}
 	maps.Copy(s.tried, j.missed)
 	if j.missed == nil && len(best) <= fewSteps && j.Oracle != oracle.Spinner && !j.Trace.Fault.Late {
@@ -39,9 +39,12 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 			s.keep(result)
 			return nil
 		}
-		missed, j.mayBeLate = result.Diverged == nil, !oracle.ServerSide(j.Oracle)
-		// It gets its trial last, in case the fault comes only sometimes.
 		tried := fingerprint(best)
+		// A client's fault may only have been late for this replay.
+		if j.mayBeLate = !oracle.ServerSide(j.Oracle); !j.mayBeLate && result.Diverged == nil {
+			j.missedAtOnce = tried
+		}
+		// It gets its trial last, in case the fault comes only sometimes.
 		candidates = append(slices.DeleteFunc(candidates, func(way []finding.Step) bool { return fingerprint(way) == tried }), best)
 	}
 	if err := j.search(ctx, s, candidates, newTurn); err != nil || j.missed != nil {
@@ -59,8 +62,8 @@ func (j *job) find(ctx context.Context, own []finding.Step, newTurn func() func(
 		}
 	}
 	err = j.adopt(ctx, s.best.Steps, true)
-	if err == nil && missed && j.Hits > 0 && oracle.ServerSide(j.Oracle) && fingerprint(best) == fingerprint(j.Trace.Steps) {
-		j.Tries++ // The first replay counts too. A client's fault may only have been late for it.
+	if err == nil && j.Hits > 0 && j.missedAtOnce == fingerprint(j.Trace.Steps) {
+		j.Tries++ // The first replay counts too.
 	}
 	return err
 }
@@ -89,13 +92,11 @@ func (j *job) search(ctx context.Context, s *shrinker, ways [][]finding.Step, ne
 	over, before, first := newTurn(), len(s.tried), j.missed == nil
 	s.pause = func() bool { return (first || len(s.tried) > before) && over() }
 	err := s.first(ctx, ways)
-	if j.missed = nil; errors.Is(err, errPaused) {
-		j.missed = s.tried
-	} else if s.pause = newTurn(); err == nil && s.best == nil && j.lab.Reset != nil {
+	if err == nil && s.best == nil && j.lab.Reset != nil {
 		err = s.first(ctx, withData(&j.Finding, j.history))
 	}
-	if errors.Is(err, errPaused) {
-		return nil
+	if j.missed = nil; errors.Is(err, errPaused) {
+		j.missed, err = s.tried, nil
 	}
 	return err
 }

@@ -48,6 +48,8 @@ type job struct {
 
 	// missed holds the ways that have not shown the fault, while the search for one is paused.
 	missed map[[sha256.Size]byte]bool
+	// missedAtOnce is the way, if any, whose replay in the stock driver came first and missed.
+	missedAtOnce [sha256.Size]byte
 	// turns counts the pieces of shrinking.
 	turns int
 	// followed is the number of sightings when the finding was last looked for.

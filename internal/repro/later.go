@@ -36,6 +36,9 @@ func (l *Lab) Shrink(ctx, work context.Context, trace *finding.Trace) (_ *findin
 	for err == nil && !j.Shrunk && work.Err() == nil {
 		err = j.shrink(ctx, func() bool { return work.Err() != nil })
 	}
+	if l.dirty() && j.Trace.Lacks == nil {
+		j.Trace.Lacks = trace.Lacks // Only its run knew which names those are.
+	}
 	return j.Trace, j.Shrunk, err
 }
 

@@ -17,6 +17,7 @@ func TestFormsAreFound(t *testing.T) {
 		"two groups":       {`<div><input title=A><button>Find</button></div><div><input title=B><button>Add</button></div>`, "A:1 Find:1! B:2 Add:2!"},
 		"sent with enter":  {`<section><input title=A><ul><li><input type=checkbox title=B><button>Edit</button></ul></section>`, "A:1 B:0 Edit:0"},
 		"disabled button":  {`<div><input title=A><button disabled>Next</button></div>`, "A:1 Next:1!"},
+		"list's filter":    {`<div><form><input title=A><input title=B></form><table></table><button>Add item</button></div>`, "A:1 B:1 Add item:0"},
 		"dialog's footer":  {`<div role=dialog><div><form><input title=A></form></div><footer><button>Cancel</button><button>Save</button></footer></div>`, "A:1 Cancel:0 Save:1!"},
 		"filter of a list": {`<div><form><input title=A></form><button>Add</button></div>`, "A:1 Add:0"},
 		"search in a bar":  {`<div><input title=A><button>B</button><button>C</button><button>D</button><button>Log in</button></div>`, "A:1 B:0 C:0 D:0 Log in:0"},

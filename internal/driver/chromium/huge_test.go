@@ -1,6 +1,7 @@
 package chromium
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -41,17 +42,17 @@ func TestHugePagesAreSampled(t *testing.T) {
 
 func TestAPictureMasksRowsThatAreNotObserved(t *testing.T) {
 	row := `<div>Row<b></b></div>`
-	h := show(t, `<div>`+strings.Repeat(row, 6000)+`<p>Unobserved</p>`+strings.Repeat(row, 20)+`</div><button>End</button>`)
+	h := show(t, `<div>`+strings.Repeat(row, 3000)+`<div>Row<p style="position:fixed;top:90px;width:200px;height:40px">Opened</p></div>`+
+		strings.Repeat(row, 3000)+`<p>Unobserved</p>`+strings.Repeat(row, 20)+`</div><button>End</button>`)
 	h.On("End", ui.Action{Verb: ui.Click})
 	equal(t, "observed", strings.Contains(h.Now.Text, "Unobserved"), false)
 	var areas []area
 	if err := h.Driver.(*Driver).views[0].call(t.Context(), &areas, "textsInView", []string{}); err != nil {
 		t.Fatal(err)
 	}
-	for _, a := range areas {
-		if a.Text == "Unobserved" {
-			return
+	for _, text := range []string{"Unobserved", "Opened"} {
+		if !slices.ContainsFunc(areas, func(a area) bool { return a.Text == text }) {
+			t.Errorf("%q is not among the %d texts that are searched for secrets", text, len(areas))
 		}
 	}
-	t.Errorf("the row is not among the %d texts that are searched for secrets", len(areas))
 }

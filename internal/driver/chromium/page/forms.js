@@ -95,6 +95,8 @@ function footerSubmit(tree, form, buttons) {
     const container = box;
     const after = buttons.filter((c) => !c.form && c.box.order > form.last && holds(container, c.box));
     const submit = likelySubmit(tree, after);
+    // What follows a table or a list belongs to that, and the form is its filter.
+    if (submit && tree.boxes.slice(form.last + 1, submit.box.order).some((b) => /^(table|ul|ol)$/.test(b.tag) && !holds(b, submit.box))) break;
     if (submit && sending.test(labelOf(tree, submit.box, false) + " " + submit.box.classes)) return submit;
     if (isDialog(box) || boundsForms.test(box.tag)) break;
   }

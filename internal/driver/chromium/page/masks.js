@@ -24,14 +24,29 @@ function mayShow(el) {
   return rect.height === 0 || isInView(rect);
 }
 
+// Not even a toast fits between points that are this far apart down, and four times as far across.
+const GRID = 32;
+
+/** Returns the elements that hold something on top of the page, such as a dialog that a row out of view has opened. */
+function holdersOfShown() {
+  const holders = new Set();
+  for (let x = GRID / 2; x < innerWidth; x += GRID * 4) {
+    for (let y = GRID / 2; y < innerHeight; y += GRID) {
+      for (let el = document.elementFromPoint(x, y); el && !holders.has(el); el = el.parentElement) holders.add(el);
+    }
+  }
+  return holders;
+}
+
 /**
  * Returns the texts in view, each with the area of its block.
  * @param {string[]} selectors what to mask whatever it says
  */
 export function textsInView(selectors) {
   // An observation leaves out the middle of a long run, but a picture may show it.
-  const ends = document.getElementsByTagName("*").length > MAX_BOXES ? 6 : Infinity;
-  const tree = readTree({ first: ends, last: ends, boxes: Infinity, also: mayShow });
+  const huge = document.getElementsByTagName("*").length > MAX_BOXES;
+  const [ends, holders] = huge ? [6, holdersOfShown()] : [Infinity, new Set()];
+  const tree = readTree({ first: ends, last: ends, boxes: Infinity, also: (el) => holders.has(el) || mayShow(el) });
   const masked = new Set(selectors.flatMap((selector) => tree.roots.flatMap((root) => [...selectAll(root, selector)])));
   const MAX_BLOCK_TEXT = 100000;
   return tree.boxes.flatMap((box) => {

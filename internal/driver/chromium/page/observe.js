@@ -35,7 +35,7 @@ const MAX_FRAMES = 10;
 // More controls than this are more rows of the same.
 const MAX_CONTROLS = 1500;
 // A document that is too big is read again with shorter runs, so that what follows its bulk is seen too.
-const RUNS = [{ first: 200, last: 20 }, { first: 24, last: 6 }, { first: 6, last: 3 }];
+const RUNS = [{ first: 200, last: 20 }, { first: 48, last: 12 }, { first: 24, last: 6 }, { first: 6, last: 3 }];
 
 export const latest = {
   /** @type {Survey | null} what the driver was last told */
