@@ -63,7 +63,8 @@ type Frame struct {
 	Line   int    `json:"line,omitempty"`
 	Column int    `json:"column,omitempty"`
 	// Code is the script's text from this position on, cut at the end of the line
-	// and at 120 bytes. It tells apart functions that have no lasting name.
+	// and at 120 bytes. It tells apart functions that have no lasting name. For a
+	// script in a page that does not parse, it is the text around the position.
 	Code string `json:"code,omitempty"`
 	// Library marks code that is not the app's own.
 	Library bool `json:"library,omitempty"`

@@ -71,9 +71,9 @@ func TestStacksAreSourceMapped(t *testing.T) {
 }
 
 func TestAScriptThatDoesNotParseShowsItsText(t *testing.T) {
-	h := visit(t, pages{"/": `<a href=/chart>Chart</a>`, "/chart": "<p>Chart\n<script>draw(['Heron688\nsaid'])</script>"})
+	h := visit(t, pages{"/": `<a href=/chart>Chart</a>`, "/chart": answering(200, "<p>Chart\n<script>draw(['Ann\nHeron688'])</script>", "Content-Type", "text/html", "Cache-Control", "no-store")})
 	h.Click("Chart")
-	equal(t, "code", await(h, ui.Exception).Stack[0].Code, "'Heron688")
+	equal(t, "code", await(h, ui.Exception).Stack[0].Code, "<script>draw(['Ann\nHeron688'])</script>")
 }
 
 func TestExchanges(t *testing.T) {

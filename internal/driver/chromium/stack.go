@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/go-sourcemap/sourcemap"
 
+	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
 	"github.com/rummage-test/rummage/internal/driver/chromium/page"
 	"github.com/rummage-test/rummage/internal/phrase"
 	"github.com/rummage-test/rummage/ui"
@@ -112,26 +113,24 @@ func (b *browsing) resolveStack(ctx context.Context, message string, stack []ui.
 	return stack
 }
 
-// unparsedCode returns the text at which a script in the window's document failed
-// to parse. It is most often data that the server did not escape.
+// unparsedCode returns the text around the place at which a script in the window's
+// document failed to parse. It is most often data that the server did not escape.
 func (b *browsing) unparsedCode(ctx context.Context, at ui.Frame) string {
-	w := b.window()
-	if w == nil {
+	var call *devtools.Call
+	if w := b.window(); w != nil {
+		b.locked(func() {
+			// The script of a link's javascript: address is on line 1 too, and is not in the document.
+			if r := w.main.document; r != nil && r.url == at.File && at.Line > 1 {
+				call = w.Send("Network.getResponseBody", args{"requestId": r.id})
+			}
+		})
+	}
+	lines := strings.SplitN(readBody(ctx, call), "\n", at.Line)
+	if len(lines) < at.Line || call == nil {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, bodyPatience)
-	defer cancel()
-	var document struct {
-		Content string `json:"content"`
-	}
-	if w.Send("Page.getResourceContent", args{"frameId": w.main.id, "url": at.File}).Wait(ctx, &document) != nil {
-		return ""
-	}
-	// The script of a link's javascript: address is on line 1 too, and is not in the document.
-	if lines := strings.SplitN(document.Content, "\n", at.Line+1); at.Line > 1 && at.Line <= len(lines) {
-		return fromColumn(lines[at.Line-1], at.Column)
-	}
-	return ""
+	// It is redacted first, so that no secret is cut in two.
+	return fromColumn(b.clean(phrase.Cut(lines[at.Line-1], at.Column+longestBody)), at.Column-codeLength/2)
 }
 
 // fromColumn returns the start of a line from a column that counts UTF-16 units from 1.
