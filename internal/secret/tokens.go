@@ -5,7 +5,7 @@ import (
 	"strings"
 )
 
-const tokenNames = `token|secret|passw(?:or)?d|_pass|pwd|(?:api|access|secret|private)[_-]?key|signature|credential|sess(?:ion)?[_-]?id|jwt|authorization|[cx]srf|nonce|sectok|sesskey`
+const tokenNames = `token|secret|passw(?:or)?d|_pass|pwd|(?:api|access|secret|private)[_-]?key|signature|credential|sess(?:ion)?[_-]?id|jwt|authorization|[cx]srf|(?:\b|_|wp)nonce|sectok|sesskey`
 
 var (
 	// Parameters whose name says that they are secret, and those that are when the value is long.
@@ -20,6 +20,7 @@ var (
 	namedPart    = regexp.MustCompile(`(?i)(name="[\w.\[\]-]*(?:` + tokenNames + `)\]?"\r?\n\r?\n)[^\r\n]+`)
 	scriptMember = regexp.MustCompile(`(?i)((?:` + tokenNames + `)'?\s*[:=]\s*["'])[\w.~+/=:-]{16,}`)
 	namedElement = regexp.MustCompile(`(?i)(\bname=["']?[\w.\[\]-]*(?:` + tokenNames + `)\]?["'\s][^<>]*?\b(?:value|content)=["']?)[^\s"'<>]+`)
+	valueFirst   = regexp.MustCompile(`(?i)(\b(?:value|content)=["']?)[^\s"'<>]+([^<>]*?\bname=["']?[\w.\[\]-]*(?:` + tokenNames + `)\]?["'\s/>])`)
 	userInfo     = regexp.MustCompile(`(://[^/\s:@]*:)[^/\s@]+(@)`)
 	webToken     = regexp.MustCompile(`eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]*)?`)
 	bearer       = regexp.MustCompile(`(Bearer )[\w.~+/=-]{12,}`)
@@ -39,6 +40,7 @@ var tokenPatterns = []struct {
 	{containing("form-data"), namedPart},
 	{isMarkup, scriptMember},
 	{isMarkup, namedElement},
+	{isMarkup, valueFirst},
 	{func(s string) bool { return strings.Contains(s, "@") && strings.Contains(s, "://") }, userInfo},
 	{containing("eyJ"), webToken},
 	{containing("Bearer "), bearer},

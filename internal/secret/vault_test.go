@@ -72,6 +72,8 @@ func TestRedact(t *testing.T) {
 		`<input name="_csrf" type="hidden" value="a1"><input name=q value=b>`:     `<input name="_csrf" type="hidden" value="[redacted]"><input name=q value=b>`,
 		`<meta name="csrf-token" content="a1">`:                                   `<meta name="csrf-token" content="[redacted]">`,
 		`<script>x={csrfToken: 'k3j4h5g6f7d8k3j4h5',token: 'x'}`:                  `<script>x={csrfToken: '[redacted]',token: 'x'}`,
+		`<input value="a1" name="csrf_token"><meta content=b2 name=csrf-token>`:   `<input value="[redacted]" name="csrf_token"><meta content=[redacted] name=csrf-token>`,
+		"/a?annonce=42&nonce=b&my_nonce=c":                                        "/a?annonce=42&nonce=[redacted]&my_nonce=[redacted]",
 		"postgres://ada:pw@db/x":                                                  "postgres://ada:[redacted]@db/x",
 		"sent eyJhbGciOiJub25lIn0.eyJzdWIiOjF9.c2ln.":                             "sent [redacted].",
 	} {
