@@ -12,16 +12,26 @@ import (
 const switchesLanguage = "it may switch the app's language; `permit: [language]` allows that"
 
 // languages holds the names of common ones, in English and in themselves.
-var languages = phrase.NewSet(`english, arabic, العربية, bulgarian, български, catalan, català, chinese, *中文, czech, čeština, danish, dansk,
+var languages = phrase.NewSet(`english, arabic, العربية, bulgarian, български, catalan, català, chinese, 中文, 简体中文, 繁體中文, 正體中文, czech, čeština, danish, dansk,
 	dutch, nederlands, finnish, suomi, french, français, german, deutsch, greek, ελληνικά, hebrew, עברית, hindi, हिन्दी, hungarian, magyar,
-	indonesian, bahasa, italian, italiano, japanese, 日本語, korean, 한국어, norwegian, norsk, persian, فارسی, polish, polski,
+	indonesian, bahasa indonesia, bahasa melayu, italian, italiano, japanese, 日本語, korean, 한국어, norwegian, norsk, persian, فارسی, polish, polski,
 	portuguese, português, romanian, română, russian, русский, slovak, slovenčina, spanish, español, swedish, svenska, thai, ไทย,
 	turkish, türkçe, ukrainian, українська, vietnamese, tiếng việt`)
 
 // namesLanguage allows for a variant, as in "Português (Brasil)" or "Chinese Simplified".
 func namesLanguage(label string) bool {
-	const longest = 32
-	return len(label) <= longest && strings.Count(label, " ") <= 2 && languages.In(phrase.Of(label))
+	const longest = 48
+	if len(label) > longest {
+		return false
+	}
+	if end := strings.IndexAny(label, "(（"); end >= 0 {
+		label = label[:end]
+	}
+	name := string(phrase.Of(label))
+	for _, script := range []string{"simplified", "traditional"} {
+		name = strings.TrimPrefix(strings.TrimSuffix(name, " "+script), script+" ")
+	}
+	return languages.Is(phrase.Text(name))
 }
 
 // keepLanguage filters each group of like controls of which most are named after
@@ -40,7 +50,7 @@ func keepLanguage(obs *ui.Observation, reasons []string) {
 			named[groupOf(w)]++
 		}
 		// A drop-down bears the name of its choice.
-		if listsLanguages(w) || names && (w.Role == "menu" || w.Role == "combobox") && languages.Is(phrase.Of(w.Label)) {
+		if listsLanguages(w) || names && (w.Role == "menu" || w.Role == "combobox") {
 			reasons[i] = cmp.Or(reasons[i], switchesLanguage)
 		}
 	}

@@ -17,12 +17,14 @@ func TestTheLanguageStays(t *testing.T) {
 		permit []string
 		want   string
 	}{
-		"buttons":    {switcher, nil, "xxxx."},
-		"permitted":  {switcher, []string{PermitLanguage}, "....."},
-		"selects":    {at("/", choice("en"), choice("")), nil, "x."},
-		"by chance":  {at("/", button("French fries"), button("Greek salad"), button("Soup"), button("Tea")), nil, "...."},
-		"drop-down":  {at("/", ui.Widget{Locator: ui.Locator{Role: "menu", Label: "English"}}), nil, "x"},
-		"a lone one": {at("/", button("Polish")), nil, "."},
+		"buttons":     {switcher, nil, "xxxx."},
+		"permitted":   {switcher, []string{PermitLanguage}, "....."},
+		"selects":     {at("/", choice("en"), choice("")), nil, "x."},
+		"by chance":   {at("/", button("French fries"), button("Greek salad"), button("Soup"), button("Tea")), nil, "...."},
+		"a menu card": {at("/", button("French Toast"), button("Greek Salad")), nil, ".."},
+		"scripts":     {at("/", button("Chinese Simplified"), button("Traditional Chinese")), nil, "xx"},
+		"drop-down":   {at("/", ui.Widget{Locator: ui.Locator{Role: "menu", Label: "English"}}), nil, "x"},
+		"a lone one":  {at("/", button("Polish")), nil, "."},
 	} {
 		if got := filtered(mustNew(t, Settings{Permit: c.permit}), c.obs); got != c.want {
 			t.Errorf("%s: %s, want %s", name, got, c.want)
