@@ -109,7 +109,7 @@ func (s *Set) cascades(cause, f extend.Fault) bool {
 		return false
 	}
 	if strings.Contains(cause.Message, failedAssertion) && strings.Contains(f.Message, failedAssertion) {
-		return true
+		return !s.chatters(cause)
 	}
 	p, q := phpPlace.FindStringSubmatch(cause.Event.Message), phpPlace.FindStringSubmatch(f.Event.Message)
 	if p == nil || q == nil || p[1] != q[1] || strings.Contains(f.Message, "Fatal error") {
@@ -117,9 +117,13 @@ func (s *Set) cascades(cause, f extend.Fault) bool {
 	}
 	m, _ := strconv.Atoi(p[2])
 	n, _ := strconv.Atoi(q[2])
+	return max(m-n, n-m) <= cascadeLines || !s.chatters(cause)
+}
+
+func (s *Set) chatters(f extend.Fault) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return max(m-n, n-m) <= cascadeLines || s.entries[cause.Signature] <= chatter
+	return s.entries[f.Signature] > chatter
 }
 
 func (s *Set) countEntry(signature string) {

@@ -309,6 +309,7 @@ func TestNotFindings(t *testing.T) {
 		"long poll":        {at("/a", unanswered("POST /longpolling/poll api"))},
 		"wrong input":      {at("/a", answer("POST /api/x api", 422), console("Bad email"), as(ui.Rejection, throw("Request failed with status code 422"))).wrong().shows("Something went wrong")},
 		"record gone":      {at("/a", answer("POST /api/issues/1 api", 404), console("Error: Failed to update the issue"))},
+		"pop-up by itself": {at("/view.html").blank().opens("/view.html")},
 		"logged out":       {at("/a", answer("GET /api/me api", 401), console("Request failed: 401"))},
 		"aborted":          {at("/a", aborted, as(ui.Rejection, throw("TypeError: Failed to fetch")), throw("AbortError: signal is aborted"))},
 		"favicon":          {at("/a", answer("GET /favicon.ico other", 404), answer("GET /favicon-32.png image", 404))},
@@ -347,12 +348,17 @@ func TestIndependentFaultsOfOneStepStayApart(t *testing.T) {
 }
 
 func TestWarningOfEveryRequestHidesNoOther(t *testing.T) {
-	usual, rare := logged("PHP Warning:  Undefined variable $a in /app/index.php on line 10"), logged("PHP Warning:  Undefined array key 0 in /app/index.php on line 900")
-	if faults := check(t, Settings{}, at("/a", usual, rare)); len(faults) != 1 {
-		t.Errorf("one request's warnings gave %+v", faults)
-	}
-	if faults := check(t, Settings{}, append(slices.Repeat([]sample{at("/a", usual)}, chatter), at("/a", usual, rare))...); len(faults) != 2 {
-		t.Errorf("got %+v", faults)
+	for first, second := range map[string]string{
+		"PHP Warning:  Undefined variable $a in /app/index.php on line 10": "PHP Warning:  Undefined array key 0 in /app/index.php on line 900",
+		"Gtk-CRITICAL **: draw: assertion 'width' failed":                  "GLib-CRITICAL **: unref: assertion 'object' failed",
+	} {
+		usual, rare := logged(first), logged(second)
+		if faults := check(t, Settings{}, at("/a", usual, rare)); len(faults) != 1 {
+			t.Errorf("one request's warnings gave %+v", faults)
+		}
+		if faults := check(t, Settings{}, append(slices.Repeat([]sample{at("/a", usual)}, chatter), at("/a", usual, rare))...); len(faults) != 2 {
+			t.Errorf("got %+v", faults)
+		}
 	}
 }
 

@@ -211,8 +211,10 @@ func blank(o ui.Outcome) bool {
 	return o.Observation.Status == 200 && len(o.Observation.Widgets) == 0 && strings.TrimSpace(o.Text) == ""
 }
 
+// drawsNothing leaves out a pop-up, which its opener may fill, and a page that was
+// opened from memory, which may have been one.
 func drawsNothing(ctx context.Context, s *scene) bool {
-	return holds(ctx, s, true, `document.contentType === 'text/html' && !document.body?.innerText.trim() &&
+	return s.Action.Verb != ui.Open && holds(ctx, s, true, `document.contentType === 'text/html' && !window.opener && !document.body?.innerText.trim() &&
 		!document.querySelector('img, svg, canvas, video, embed, object, iframe, frame')`)
 }
 
