@@ -10,6 +10,7 @@ import (
 
 	"github.com/rummage-test/rummage/internal/app"
 	"github.com/rummage-test/rummage/internal/chart/browse"
+	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/hint"
 )
 
@@ -37,7 +38,7 @@ func (s *stage) origin(c ChartOptions) map[string]string {
 		origin[originMachine], origin[originFrom] = c.Machine, c.From
 	}
 	if s.protocol == browse.Protocol && s.options.Login.Configured() {
-		origin[originLogin] = "needed"
+		origin[finding.OriginLogin] = "needed"
 	}
 	return origin
 }

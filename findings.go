@@ -21,15 +21,14 @@ func (e *exploration) exploreAndConfirm(ctx context.Context, config explore.Conf
 	o := &e.options
 	confirmer := &repro.Confirmer{
 		Lab: e.lab(), Collector: e.collector, History: repro.HistoryOf(e.run.Model()), Policy: o.Policy, Workers: config.Workers,
-		// Replays change the app's data, which would make a seeded run differ.
-		Afterwards: config.Workers == 1 && o.Actions+o.Sequences > 0,
 	}
-	if o.Reset != "" && !e.resetsApart() {
+	shared := o.Start != "" && !e.replaysApart()
+	// Replays change the app's data, which would make a seeded run differ.
+	confirmer.Afterwards = shared || config.Workers == 1 && o.Actions+o.Sequences > 0
+	if o.Reset != "" && !e.resetsApart() || shared && o.FailFast {
 		confirmer.Exclusive = e.store.Exclusive
-	} else if confirmer.Lab.Reset != nil && !e.replaysApart() {
-		confirmer.Afterwards = true
 	}
-	if !e.replaysApart() && (o.Start != "" || len(o.Logs) > 0) {
+	if shared || !e.replaysApart() && len(o.Logs) > 0 {
 		confirmer.Quiet = e.store.Exclusive
 	}
 	config.NewWatcher = func(worker int) explore.Watcher {

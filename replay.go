@@ -56,7 +56,7 @@ func (r *Replayer) Replay(ctx context.Context, trace *Trace, onStep func(i int))
 		return nil, err
 	}
 	result, err := r.lab.Replay(ctx, trace, onStep)
-	if err == nil && !result.Hit && trace.Origin[originLogin] != "" && !r.options.Login.Configured() {
+	if err == nil && !result.Hit && trace.Origin[finding.OriginLogin] != "" && !r.options.Login.Configured() {
 		if result.Diverged == nil {
 			result.Diverged = &repro.Divergence{Reason: "no fault showed without a login"}
 		}
@@ -121,24 +121,17 @@ func (r *Replayer) open(ctx context.Context, trace *Trace) error {
 	return nil
 }
 
-// What a trace's Origin says about the run that recorded it.
-const (
-	originLogin    = "login"
-	originViewport = "viewport"
-	originLocale   = "locale"
-)
-
 // origin returns what a replay must know of these options.
 func (o *Options) origin() map[string]string {
 	origin := map[string]string{}
 	if o.Login.Configured() {
-		origin[originLogin] = "needed"
+		origin[finding.OriginLogin] = "needed"
 	}
 	if size, _ := o.Viewport.MarshalText(); o.Viewport != (Viewport{}) {
-		origin[originViewport] = string(size)
+		origin[finding.OriginViewport] = string(size)
 	}
 	if o.Locale != "" {
-		origin[originLocale] = o.Locale
+		origin[finding.OriginLocale] = o.Locale
 	}
 	return origin
 }
@@ -150,13 +143,13 @@ func (r *Replayer) optionsFor(trace *Trace) (Options, error) {
 	if r.Target != "" {
 		o.Target, o.Targets, o.Desktop.Command = r.Target, nil, nil
 	}
-	if size := trace.Origin[originViewport]; size != "" && o.Viewport == (Viewport{}) {
+	if size := trace.Origin[finding.OriginViewport]; size != "" && o.Viewport == (Viewport{}) {
 		if err := o.Viewport.UnmarshalText([]byte(size)); err != nil {
 			return o, fmt.Errorf("the trace's viewport: %w", err)
 		}
 	}
 	if o.Locale == "" {
-		o.Locale = trace.Origin[originLocale]
+		o.Locale = trace.Origin[finding.OriginLocale]
 	}
 	if len(o.targets()) > 0 {
 		return o, nil

@@ -47,7 +47,7 @@ func (p *part) write(ctx context.Context, s *Summary, run *explore.Run, failure 
 	dir, untested := p.dir.Path, s.Err()
 	written := cmp.Or(p.collector.Write(ctx, dir, p.options.Policy, p.redact(cmp.Or(failure, untested))), playwright.Save(dir, p.collector.Findings()))
 	s.Seconds = math.Round(time.Since(p.began).Seconds()*10) / 10
-	s.FailOn, s.ReplayFlags = p.options.FailOn, p.options.replayFlags(s.Target)
+	s.FailOn, s.ReplayFlags, s.Origin = p.options.FailOn, p.options.replayFlags(s.Target), p.options.origin()
 	written = cmp.Or(written, own())
 	return cmp.Or(failure, s.Write(dir), written, p.writeReport(ctx, s, run), untested)
 }

@@ -70,7 +70,12 @@ func TestConfirmingOnAnAppThatRummageRuns(t *testing.T) {
 			if slices.Sort(got); !slices.Equal(got, want) {
 				t.Errorf("got %q, want %q", got, want)
 			}
-			if name == "private instance" {
+			switch name {
+			case "final phase":
+				if _, summary = exploreAll(t, exitFindings, config, "--fail-fast", "--fail-on", "reproduced", "--stop-at-complete=false", "--time", "5m"); summary.StopReason != "finding" {
+					t.Errorf("--fail-fast stopped by %s", summary.StopReason)
+				}
+			case "private instance":
 				expectRun(t, exitFindings, "Still there", "replay", run, "--config", run+".yaml")
 			}
 		})
@@ -93,6 +98,28 @@ func TestWhichFindingsFailARun(t *testing.T) {
 	expectRun(t, exitClean, "only reproduced findings fail", "report", out)
 	_, summary = exploreAll(t, exitFindings, servePage(t, new(counterApp).ServeHTTP), "--fail-fast", "--stop-at-complete=false", "--time", "10m")
 	if summary.StopReason != "finding" || summary.Findings[0].Status != "reproduced" || summary.Seconds > 120 {
+		t.Errorf("got %+v", summary)
+	}
+}
+
+func TestAFlakyTraceIsTriedAgain(t *testing.T) {
+	t.Parallel()
+	var visits atomic.Int32
+	config := servePage(t, func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/coin" && visits.Add(1)%2 == 1 {
+			w.WriteHeader(http.StatusInternalServerError)
+		}
+		_, _ = fmt.Fprint(w, `<!doctype html><a href=/coin>Toss</a>`)
+	})
+	run, _ := exploreAll(t, exitFindings, config)
+	visits.Store(1)
+	expectRun(t, exitFindings, "Still there", "replay", run, "--offline", "--tries", "2")
+}
+
+func TestARuleThatThrowsIsAConfigError(t *testing.T) {
+	t.Parallel()
+	_, summary := exploreAll(t, exitFailed, "oracles: {always: [{name: typo, check: documnet.title}]}\n"+servePage(t, new(counterApp).ServeHTTP))
+	if len(summary.Findings) > 0 || !strings.Contains(fmt.Sprint(summary.Problems), `"typo" threw`) {
 		t.Errorf("got %+v", summary)
 	}
 }

@@ -69,7 +69,16 @@ func TestFromFindingToFix(t *testing.T) {
 	expectRun(t, exitClean, "accepts 1 finding", "baseline", run, "--baseline", baseline)
 	expectRun(t, exitClean, "accepted in the baseline", "explore", server.URL, "--offline", "--out", filepath.Join(dir, "again"), "--stop-at-complete", "--baseline", baseline)
 	expectRun(t, exitClean, "accepted in the baseline", "report", filepath.Join(dir, "again"))
-	expectRun(t, exitFindings, "Still there", "replay", run, "--offline")
+	junit := filepath.Join(dir, "replay.xml")
+	expectRun(t, exitFindings, "Still there", "replay", run, "--offline", "--junit", junit)
+	if text, _ := os.ReadFile(junit); !bytes.Contains(text, []byte("<failure")) || !bytes.Contains(text, []byte(summary.Findings[0].ID)) {
+		t.Errorf("--junit wrote %s", text)
+	}
+	if err := os.WriteFile(baseline, []byte(`{"format": 1, "findings": [{"id": "0123456789"}]}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	expectRun(t, exitClean, "accepts 2 findings", "baseline", run, "--baseline", baseline)
+	expectRun(t, exitClean, "accepts 1 finding", "baseline", run, "--baseline", baseline, "--replace")
 
 	trace, err := finding.ReadTrace(file)
 	if err != nil {

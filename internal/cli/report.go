@@ -118,7 +118,7 @@ func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
 	s := report.Summarize(r.Target, r.run, r.findings.Findings(), r.policy, dir)
 	s.Strategy, s.Seed, s.Workers, s.Seconds = own.Strategy, own.Seed, own.Workers, own.Seconds
 	s.StopReason, s.Blocked, s.Problems = own.StopReason, own.Blocked, own.Problems
-	s.ReplayFlags = own.ReplayFlags
+	s.ReplayFlags, s.Origin = own.ReplayFlags, own.Origin
 	if own.Format != 0 {
 		s.Actions = own.Actions
 	} else if problems, err := report.StoredProblems(ctx, r.Store); err != nil {

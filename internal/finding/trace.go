@@ -42,6 +42,13 @@ type Trace struct {
 	Steps []Step `json:"steps"`
 }
 
+// What a trace's Origin says about the run that recorded it.
+const (
+	OriginLogin    = "login"
+	OriginViewport = "viewport"
+	OriginLocale   = "locale"
+)
+
 // Expected names the fault that a trace leads to.
 type Expected struct {
 	ID        string `json:"id"`

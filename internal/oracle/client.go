@@ -123,7 +123,7 @@ func (j *judge) scriptFault(s *scene, e *ui.Event) extend.Fault {
 	if harmless.MatchString(message) || foreignStack(e.Stack) || j.starved(s, message) {
 		return extend.Fault{}
 	}
-	if (s.blocked || s.interrupted || s.refused && s.wrong) && network.MatchString(message) && !s.lostAnswer() {
+	if (s.blocked || s.interrupted || s.untracked || s.refused && s.wrong) && network.MatchString(message) && !s.lostAnswer() {
 		return extend.Fault{}
 	}
 	signature := j.typed.thrown(s, message, e.Stack)

@@ -91,7 +91,9 @@ type scene struct {
 	// blocked is set if Rummage refused a request, refused if the app did with a
 	// 4xx, and interrupted if one was aborted, throttled or lost outside the app.
 	blocked, refused, interrupted bool
-	wrong                         bool
+	// untracked is set if analytics did not get through, which explains no more than a complaint about that.
+	untracked bool
+	wrong     bool
 }
 
 // Check implements extend.Oracle.
@@ -129,14 +131,18 @@ func (j *judge) survey(step extend.Step) *scene {
 	for i := range step.After.Events {
 		e := &step.After.Events[i]
 		x := e.Exchange
-		s.blocked = s.blocked || e.Kind == ui.Blocked
 		if x == nil {
+			s.blocked = s.blocked || e.Kind == ui.Blocked
 			continue
 		}
 		failed := x.Status == 0 || x.Status >= 400
 		switch {
+		case e.Foreign && failed && tracks(x):
+			if s.untracked = true; x.Resource == "script" {
+				withheld = append(withheld, x.URL)
+			}
 		case e.Kind == ui.Blocked || e.Foreign && failed:
-			s.interrupted = true
+			s.blocked, s.interrupted = s.blocked || e.Kind == ui.Blocked, true
 			if x.Resource == "script" || x.Resource == "api" {
 				withheld = append(withheld, x.URL)
 			}

@@ -69,8 +69,11 @@ func throw(message string, frames ...string) ui.Event {
 
 func as(kind ui.EventKind, e ui.Event) ui.Event { e.Kind = kind; return e }
 func foreign(e ui.Event) ui.Event               { e.Foreign = true; return e }
-func logged(text string) ui.Event               { return ui.Event{Kind: ui.Log, Message: text} }
-func console(text string) ui.Event              { return ui.Event{Kind: ui.ConsoleError, Message: text} }
+
+var beacon = ui.Event{Kind: ui.Blocked, Foreign: true, Exchange: &ui.Exchange{Method: "POST", URL: "https://analytics.example/collect", Resource: "api"}}
+
+func logged(text string) ui.Event  { return ui.Event{Kind: ui.Log, Message: text} }
+func console(text string) ui.Event { return ui.Event{Kind: ui.ConsoleError, Message: text} }
 
 // answer takes a request as "METHOD url resource", then the answer's and the request's body.
 func answer(request string, status int, bodies ...string) ui.Event {
@@ -180,20 +183,25 @@ var causes = map[string][]sample{
 		at("/a").shows(`SQLSTATE[42000]: Syntax error near 'abc' at line 1`),
 		at("/a").shows(`Error: SQLSTATE[42000]: Syntax error near '' at line 2`),
 	},
-	"error-text: java":           {at("/a").shows("java.lang.NullPointerException: user is null\nat com.shop.Cart.total(Cart.java:41)")},
-	"error-text: python":         {at("/a").shows("Traceback (most recent call last):\nKeyError: 'sku'")},
-	"error-screen: one":          {at("/report").shows("Oops! Something went wrong.")},
-	"error-dialog: desktop":      {at("Main", ui.Event{Kind: ui.Alert, Location: "Error", Message: "An unexpected error occurred in job 4"})},
-	"error-dialog: alert":        {at("/a", ui.Event{Kind: ui.Alert, Location: "/a", Message: "Saved [object Object]"})},
-	"blank: one":                 {at("/users/1").blank(), at("/users/22").blank()},
-	"spinner: one":               {at("/feed").busy(), at("/feed").does(ui.Back).busy()},
-	"bad-value: total":           {at("/cart").shows("Total: $NaN"), at("/checkout").shows("Order total 3 items\nTotal: NaN €")},
-	"bad-value: header":          {at("/a").shows("Hello, undefined"), at("/b").shows("Hello, undefined")},
-	"bad-value: cells":           {at("/teas/1").shows("Sencha\n[object Object]"), at("/teas/2").shows("Assam [object Object]\nChai [object Object]")},
-	"markup: one":                {at("/a", ui.Event{Kind: ui.Markup, Message: "header>b"}), at("/b", ui.Event{Kind: ui.Markup, Message: "header>b"})},
-	"freeze: one":                {at("/a", ui.Event{Kind: ui.Freeze}).blank()},
-	"exception: a link's script": {at("/a", badLink("/a?do=edit")), at("/a", badLink("/b"))},
-	"hang: page":                 {at("/a", unanswered("POST /run?t=1 document"), as(ui.Freeze, unanswered("POST /run?t=1 document"))).blank().busy()},
+	"error-text: java":            {at("/a").shows("java.lang.NullPointerException: user is null\nat com.shop.Cart.total(Cart.java:41)")},
+	"error-text: python":          {at("/a").shows("Traceback (most recent call last):\nKeyError: 'sku'")},
+	"error-screen: one":           {at("/report").shows("Oops! Something went wrong.")},
+	"error-screen: from Pay":      {at("/error").shows("Something went wrong").clicks("button", "Pay")},
+	"error-screen: from Save":     {at("/error").shows("Something went wrong").clicks("button", "Save")},
+	"error-screen: from a link":   {at("/error").shows("Something went wrong").opens("/bills")},
+	"spinner: beside analytics":   {at("/news", beacon).busy()},
+	"exception: beside analytics": {at("/news", beacon, answer("GET /news document", 200), throw("TypeError: items.map is not a function", "list /news.js"))},
+	"error-dialog: desktop":       {at("Main", ui.Event{Kind: ui.Alert, Location: "Error", Message: "An unexpected error occurred in job 4"})},
+	"error-dialog: alert":         {at("/a", ui.Event{Kind: ui.Alert, Location: "/a", Message: "Saved [object Object]"})},
+	"blank: one":                  {at("/users/1").blank(), at("/users/22").blank()},
+	"spinner: one":                {at("/feed").busy(), at("/feed").does(ui.Back).busy()},
+	"bad-value: total":            {at("/cart").shows("Total: $NaN"), at("/checkout").shows("Order total 3 items\nTotal: NaN €")},
+	"bad-value: header":           {at("/a").shows("Hello, undefined"), at("/b").shows("Hello, undefined")},
+	"bad-value: cells":            {at("/teas/1").shows("Sencha\n[object Object]"), at("/teas/2").shows("Assam [object Object]\nChai [object Object]")},
+	"markup: one":                 {at("/a", ui.Event{Kind: ui.Markup, Message: "header>b"}), at("/b", ui.Event{Kind: ui.Markup, Message: "header>b"})},
+	"freeze: one":                 {at("/a", ui.Event{Kind: ui.Freeze}).blank()},
+	"exception: a link's script":  {at("/a", badLink("/a?do=edit")), at("/a", badLink("/b"))},
+	"hang: page":                  {at("/a", unanswered("POST /run?t=1 document"), as(ui.Freeze, unanswered("POST /run?t=1 document"))).blank().busy()},
 	"hang: an endless page": {
 		at("/a", unanswered("POST /make?n=9&do=table document")),
 		at("/a", answer("POST /make?do=table&n=99 document", 200), ui.Event{Kind: ui.Freeze}).blank(),
@@ -320,6 +328,8 @@ func TestNotFindings(t *testing.T) {
 		"complaint":        {at("Main", ui.Event{Kind: ui.Alert, Location: "Error", Message: "Please enter a name"})},
 		"echo":             {at("/a").typed("undefined"), at("/b").shows("Name: undefined")},
 		"blocked":          {at("/a", blocked, throw("ReferenceError: $ is not defined"), console("Failed to load")).busy()},
+		"analytics":        {at("/a", beacon, as(ui.Rejection, throw("TypeError: Failed to fetch")))},
+		"page for errors":  {at("/error").shows("Something went wrong").opens("/error"), at("/error").shows("Something went wrong").does(ui.Reload)},
 		"blocked earlier":  {at("/a", blocked), at("/a", throw("ReferenceError: jQuery is not defined"))},
 		"throttled":        {at("/a", later, answer("GET /api/y api", 429))},
 		"opened deleted":   {at("/#/users", console("Error: No item with identifier 17")).opens("/#/users/17")},

@@ -94,7 +94,7 @@ func (j *judge) lineFault(s *scene, line string) (extend.Fault, string) {
 		return fault(ErrorText, Shows+shortPaths(match), nil, ErrorText, cause), match
 	}
 	if len(line) < maxMessage && errorScreen.MatchString(line) && !s.wrong && !s.refused && !s.blocked && !s.interrupted && !s.isLabel(line) {
-		return fault(ErrorScreen, Shows+line, nil, ErrorScreen, j.typed.place(here)), line
+		return j.screenFault(s, line), line
 	}
 	if value, label := shownValue(line); value != "" {
 		if label == "" {
@@ -103,6 +103,25 @@ func (j *judge) lineFault(s *scene, line string) (extend.Fault, string) {
 		return fault(BadValue, Shows+line, nil, BadValue, value, j.typed.mask(label)), value
 	}
 	return extend.Fault{}, ""
+}
+
+var pageForErrors = regexp.MustCompile(`(?i)\b(?:error|oops)\b`)
+
+// screenFault names an error screen by its page. Where many causes share that, as they
+// do a page for errors or a boundary that a click brings up, it also names the control.
+func (j *judge) screenFault(s *scene, line string) extend.Fault {
+	place, cause := j.typed.place(s.After.Observation.Location), ""
+	shared := pageForErrors.MatchString(place)
+	switch {
+	case s.Action.Target != nil && (shared || !s.arrived()):
+		cause = j.typed.trigger(s)
+	case shared && s.Action.Verb == ui.Open:
+		cause = j.typed.place(s.Action.Text)
+	}
+	if shared && (cause == place || s.Action.Verb == ui.Back || s.Action.Verb == ui.Reload) {
+		return extend.Fault{} // The page for errors was itself asked for.
+	}
+	return fault(ErrorScreen, Shows+line, nil, ErrorScreen, place, cause)
 }
 
 func (s *scene) isLabel(line string) bool {

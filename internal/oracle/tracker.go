@@ -3,6 +3,8 @@ package oracle
 import (
 	"net/url"
 	"regexp"
+
+	"github.com/rummage-test/rummage/ui"
 )
 
 // tracker matches the words and vendors of analytics and error reporting, each
@@ -15,4 +17,9 @@ var tracker = regexp.MustCompile(`(?i)(^|[/._-])(analytics?|telemetry|metrics?|t
 func IsTracker(address string) bool {
 	u, err := url.Parse(address)
 	return err == nil && tracker.MatchString(u.Host+u.Path)
+}
+
+// tracks reports whether a request to another host is for analytics. A read of "stats" may be the app's data.
+func tracks(x *ui.Exchange) bool {
+	return x.Resource != "document" && (x.Resource != "api" || x.Writes()) && IsTracker(x.URL)
 }

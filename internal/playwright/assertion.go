@@ -108,6 +108,14 @@ func shownPattern(f *finding.Finding) string {
 		return regex(pattern)
 	}
 	line, _, _ := strings.Cut(strings.TrimPrefix(f.Message, oracle.Shows), " in ")
+	if frame, ok := strings.CutPrefix(line, "at "); ok {
+		// The message has the file's name, and the page its whole path.
+		function, _, named := strings.Cut(frame, "(")
+		if !named {
+			function = ""
+		}
+		return regex(`at ` + regexp.QuoteMeta(function) + `.*:\d+`)
+	}
 	runes := []rune(strings.TrimSuffix(line, "…"))
 	return regex(strings.ReplaceAll(loosely(string(runes[:min(len(runes), shownLength)])), " ", `\s+`))
 }

@@ -30,15 +30,20 @@ func (s *script) line(format string, args ...any) {
 	_, _ = fmt.Fprintf(s, format+"\n", args...)
 }
 
-func newScript(target string) *script {
-	s := new(script)
+// newScript begins a file for the app and the client that a trace names.
+func newScript(on *finding.Trace) *script {
+	s, width, height, locale := new(script), 1280, 800, ""
+	_, _ = fmt.Sscanf(on.Origin[finding.OriginViewport], "%dx%d", &width, &height) // Without one, the default holds.
+	if name := on.Origin[finding.OriginLocale]; name != "" {
+		locale = ", locale: " + str(name)
+	}
 	s.line(`// Written by Rummage. RUMMAGE_TARGET names another copy of the app, and
 // RUMMAGE_STORAGE_STATE a file with a logged-in session.
 import { expect, test } from "@playwright/test";
 
 const target = process.env.RUMMAGE_TARGET ?? %s;
-test.use({ actionTimeout: 10_000, viewport: { width: 1280, height: 800 } });
-if (process.env.RUMMAGE_STORAGE_STATE) test.use({ storageState: process.env.RUMMAGE_STORAGE_STATE });`, str(target))
+test.use({ actionTimeout: 10_000, viewport: { width: %d, height: %d }%s });
+if (process.env.RUMMAGE_STORAGE_STATE) test.use({ storageState: process.env.RUMMAGE_STORAGE_STATE });`, str(on.Target), width, height, locale)
 	return s
 }
 
@@ -59,7 +64,7 @@ func Test(f *finding.Finding) []byte {
 	if !ok || app.IsDesktop(f.Trace.Target) || slices.ContainsFunc(f.Trace.Steps, func(s finding.Step) bool { return s.Payload != nil }) {
 		return nil
 	}
-	s := newScript(f.Trace.Target)
+	s := newScript(f.Trace)
 	s.begin(f.ID + " " + f.Message)
 	for i, step := range f.Trace.Steps {
 		if i == f.Trace.Len()-1 && check.before != "" {
@@ -73,8 +78,8 @@ func Test(f *finding.Finding) []byte {
 
 // Suite returns a test for each tour. It checks that each step can be taken and
 // leads to the route that it did, with no exception or 5xx but those of the findings.
-func Suite(target string, tours [][]finding.Step, findings []finding.Finding) []byte {
-	s := newScript(target)
+func Suite(on *finding.Trace, tours [][]finding.Step, findings []finding.Finding) []byte {
+	s := newScript(on)
 	var known []string
 	for i := range findings {
 		switch f := &findings[i]; f.Oracle {

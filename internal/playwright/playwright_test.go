@@ -45,7 +45,12 @@ const page = `<!doctype html><title>Faults</title><style>li button { display: no
 <button onclick="fetch('/graphql', {method: 'POST', headers: {'content-type': 'application/json'}, body: JSON.stringify({query: '{ me }'})})">Ask</button>
 <details><summary onclick="count.textContent -= bad ? 2 : 1">Take</summary></details> <b id=count>1</b>
 <a href=/terms>Terms</a> <p id=out></p> <pre><code id=sample></code></pre>
-<button onclick="sample.textContent = 'TypeError: x is not a function'">Example</button>`
+<button onclick="sample.textContent = 'TypeError: x is not a function'">Example</button>
+<button onclick="if (bad) out.textContent = 'at show (/app/routes.js:4:9)'">Stack</button>
+<button onclick="if (bad) out.textContent = 'Something went wrong'">Boundary</button>
+<button onclick="if (bad) out.textContent = 'Hi {{name}}'">Greet</button>
+<button onclick="alert('Saved ' + (bad ? {} : 'it'))">Tell</button>
+<button onclick="if (bad) document.body.replaceChildren()">Wipe</button>`
 
 func serve(t *testing.T, bad *atomic.Bool) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -151,16 +156,17 @@ func TestExportedTestsFailWhileTheFaultExists(t *testing.T) {
 	bad.Store(true)
 	url, count := serve(t, &bad), "Number(document.querySelector('#count')?.textContent ?? 0)"
 	found, err := explore(t, url, oracle.Settings{
+		Patterns:  []string{`\{\{\w+\}\}`},
 		Always:    []oracle.AlwaysRule{{Name: "no debt", Check: count + " >= 0"}},
 		Relations: []oracle.RelationRule{{Name: "one at a time", Action: "Take", Value: count, Check: "after === before - 1"}},
-	}, "Send", "Remove", hostile, "Sum up", "Pay", "Ask", "Take", "Terms", "Example")
+	}, "Send", "Remove", hostile, "Sum up", "Pay", "Ask", "Take", "Terms", "Example", "Stack", "Boundary", "Greet", "Tell", "Wipe")
 	must(t, err)
-	want := []string{"always", "bad-value", "broken-link", "console", "exception", "graphql", "http", "markup", "relation"}
+	want := []string{"always", "bad-value", "blank", "broken-link", "console", "error-dialog", "error-screen", "error-text", "exception", "graphql", "http", "markup", "pattern", "relation"}
 	if got := slices.Sorted(maps.Keys(found)); !slices.Equal(got, want) {
 		t.Fatalf("found %v, want %v", got, want)
 	}
 	dir := t.TempDir()
-	written, err := Export(dir, url, slices.Collect(maps.Values(found)), nil)
+	written, err := Export(dir, nil, slices.Collect(maps.Values(found)), nil)
 	must(t, err)
 	for _, faulty := range []bool{true, false} {
 		bad.Store(faulty)
@@ -173,6 +179,13 @@ func TestExportedTestsFailWhileTheFaultExists(t *testing.T) {
 		if len(failures) != len(want) || written != len(want) {
 			t.Errorf("%d tests were written and %d ran", written, len(failures))
 		}
+	}
+}
+
+func TestATestHasItsTracesViewportAndLocale(t *testing.T) {
+	trace := &finding.Trace{Origin: map[string]string{finding.OriginViewport: "390x844", finding.OriginLocale: "de-DE"}}
+	if test := string(Test(&finding.Finding{Oracle: oracle.Markup, Trace: trace})); !strings.Contains(test, `{ width: 390, height: 844 }, locale: "de-DE" }`) {
+		t.Error(test)
 	}
 }
 

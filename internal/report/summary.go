@@ -52,6 +52,8 @@ type Summary struct {
 	FailOn string `json:"fail_on,omitempty"`
 	// ReplayFlags is what a replay needs on its command line, with a space in front.
 	ReplayFlags string `json:"replay_flags,omitempty"`
+	// Origin is that of the run's traces: its viewport and locale, and whether it logged in.
+	Origin map[string]string `json:"origin,omitempty"`
 	// Walk is set for a run against a chart.
 	Walk *Walk `json:"walk,omitempty"`
 }

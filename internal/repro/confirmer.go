@@ -3,6 +3,7 @@ package repro
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
@@ -22,7 +23,7 @@ type Confirmer struct {
 	Workers int
 	// Deadline is the end of the run's time. If it is zero, the context's is used.
 	Deadline time.Time
-	// Afterwards holds all replays back until exploring has ended.
+	// Afterwards holds all replays back until exploring has ended, unless Policy.FailFast must know their verdicts.
 	Afterwards bool
 	// Exclusive, if set, runs each piece of work while no worker anywhere acts. It implies Afterwards.
 	Exclusive func(context.Context, func(context.Context) error) error
@@ -197,7 +198,7 @@ func (c *Confirmer) plan(ctx context.Context) {
 	}
 	c.byID, c.exploring, c.began = map[string]*job{}, true, time.Now()
 	c.Workers = min(max(c.Workers, 1), maxWorkers)
-	c.Afterwards = c.Afterwards || c.Exclusive != nil
+	c.Afterwards = (c.Afterwards || c.Exclusive != nil) && !c.Policy.FailFast
 	c.reserve = time.Until(c.Deadline) / 4
 	c.budget = c.reserve * time.Duration(c.Workers)
 	if c.opens = c.began; !c.Policy.FailFast {
@@ -207,7 +208,7 @@ func (c *Confirmer) plan(ctx context.Context) {
 
 // lanes is how many replays may keep a core busy. One more may wait for a hang.
 func (c *Confirmer) lanes() int {
-	if c.Lab.Reset != nil || c.Workers < lanes {
+	if c.Lab.Reset != nil || c.Exclusive != nil || c.Workers < lanes {
 		return 1
 	}
 	return lanes
@@ -228,15 +229,14 @@ func (c *Confirmer) watch(ctx context.Context) Cut {
 	return NotCut
 }
 
-// failing reports whether a finding fails the run. Where it can, it waits for the
-// first replay, which may show that the finding is none.
+// failing reports whether a finding fails the run for good. Its first replay may show
+// that it is none, and its last that it is flaky.
 func (c *Confirmer) failing() bool {
-	for _, f := range c.Collector.Findings() {
-		if c.Policy.Fails(f) && (f.Tries > 0 || c.Afterwards && !oracle.Circumstantial(f.Oracle)) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(c.Collector.Findings(), func(f finding.Finding) bool {
+		flaky := f
+		flaky.Status = finding.Flaky
+		return f.Tries > 0 && c.Policy.Fails(f) && (f.Settled || c.Policy.Fails(flaky))
+	})
 }
 
 // needed estimates the time that the work still to do will take, up to what it may have.

@@ -96,7 +96,7 @@ func (c *Confirmer) next() (best *job, more bool) {
 	}
 	s := best.stage()
 	best.hurried = c.pressed()
-	best.running, best.started, best.quiet, best.waits = &s, time.Now(), c.needsQuiet(best), best.Oracle == oracle.Hang
+	best.running, best.started, best.quiet, best.waits = &s, time.Now(), c.needsQuiet(best) || c.Exclusive != nil && c.exploring, best.Oracle == oracle.Hang
 	return best, more
 }
 

@@ -82,6 +82,8 @@ type replay struct {
 	trace  *finding.Trace
 	start  *ui.Observation
 	last   ui.Outcome
+	// partial is the first step that was taken without one of its fields.
+	partial *Divergence
 }
 
 func (r *replay) run(ctx context.Context) error {
@@ -108,6 +110,8 @@ func (r *replay) run(ctx context.Context) error {
 	err := r.linger(ctx)
 	if r.Hit {
 		r.snap(ctx, nil)
+	} else if r.loose {
+		r.Diverged = cmp.Or(r.Diverged, r.partial)
 	}
 	return err
 }
@@ -154,9 +158,21 @@ func (r *replay) try(ctx context.Context, step finding.Step) (reason string, err
 	case r.last.Has(ui.Relogin) && !r.Hit && action.Verb != ui.Restart:
 		return "the app ended the session at this step", nil
 	}
+	if len(action.Fields) < len(step.Fields) && r.partial == nil {
+		r.partial = &Divergence{len(r.Steps) + 1, finding.Say(step.Action), missingField(step.Fields, action.Fields)}
+	}
 	r.Steps = append(r.Steps, finding.Step{Action: rename(before, action), Location: r.last.Observation.Location})
 	r.before = append(r.before, before)
 	return "", nil
+}
+
+// missingField names the first of a form's fields that was not bound.
+func missingField(all, bound []ui.Action) string {
+	i := 0
+	for i < len(bound) && (all[i].Target == nil || bound[i].Target != nil && all[i].Target.Locator == bound[i].Target.Locator) {
+		i++
+	}
+	return "the form lacks " + finding.Name(all[i].Target) + ", and no fault showed without it"
 }
 
 func bind(seen *ui.Observation, step finding.Step) (ui.Action, error) {

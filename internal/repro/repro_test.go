@@ -444,6 +444,38 @@ func TestReplay(t *testing.T) {
 	}
 }
 
+func TestAFormThatLacksAFieldIsNoFix(t *testing.T) {
+	t.Parallel()
+	trace := traceTo("bad title", steps("Notes", "Add=100%"))
+	trace.Steps[1].Fields[0].Target.Label = "Subject"
+	result, err := new(server).lab(false).Replay(t.Context(), trace, nil)
+	if must(t, err); result.Diverged == nil || !strings.Contains(result.Diverged.Reason, `lacks the "Subject" field`) {
+		t.Errorf("diverged %v", result.Diverged)
+	}
+}
+
+func TestFailFastWaitsForTheVerdict(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		button, failOn string
+		want           Cut
+	}{{"Timer", "", NotCut}, {"Coin", "reproduced", NotCut}, {"Coin", "", CutByFinding}} {
+		app := new(server)
+		confirmer, explore := scripts{steps(c.button)}.confirmer(t, filepath.Join(t.TempDir(), "run.db"), app, app.lab(false))
+		confirmer.Policy = finding.Policy{FailFast: true, FailOn: c.failOn}
+		cut, err := confirmer.During(t.Context(), func(ctx context.Context) error {
+			must(t, explore(ctx))
+			for ctx.Err() == nil && (c.want != NotCut || !slices.ContainsFunc(confirmer.Collector.Findings(), func(f finding.Finding) bool { return f.Settled })) {
+				time.Sleep(lookForWork)
+			}
+			return nil
+		})
+		if cut != c.want || err != nil {
+			t.Errorf("%+v: got cut %d, %v", c, cut, err)
+		}
+	}
+}
+
 // A walled client has a write to another host blocked at each click.
 type walled struct {
 	*client
