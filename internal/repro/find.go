@@ -96,7 +96,9 @@ func (j *job) search(ctx context.Context, s *shrinker, ways [][]finding.Step, ne
 		err = s.first(ctx, withData(&j.Finding, j.history))
 	}
 	if j.missed = nil; errors.Is(err, errPaused) {
-		j.missed, err = s.tried, nil
+		if j.missed, err = s.tried, nil; len(s.tried) > 0 {
+			j.Why = "the ways that there was time to try did not show it"
+		}
 	}
 	return err
 }

@@ -114,11 +114,20 @@ func (c *Confirmer) pressed() bool {
 // due reports whether it is time for a job. A hang waits for the run's end, since it may stall the
 // workers again. Only one is under way at a time, so that none waits behind another.
 func (c *Confirmer) due(j *job) bool {
+	if j.stage() == repeating && slices.ContainsFunc(c.jobs, (*job).promising) {
+		return false
+	}
 	if j.Oracle != oracle.Hang {
 		return c.affords(j.urgency()) && (!c.needsQuiet(j) || !c.exploring || time.Now().After(c.quietAgain))
 	}
 	return j.queued() == confirming && (!c.exploring || c.Policy.FailFast || time.Until(c.Deadline) < hangReplay) &&
 		!slices.ContainsFunc(c.jobs, func(other *job) bool { return other.running != nil && other.waits })
+}
+
+// promising reports whether a job is being confirmed or shrunk and may soon be done.
+// Further replays of other findings would spend the time that it needs.
+func (j *job) promising() bool {
+	return j.running != nil && *j.running <= shrinking && !j.waits && j.spent < 2*turn
 }
 
 // hasRoom reports whether a job can begin beside those under way. Work that needs
@@ -153,11 +162,11 @@ func (j *job) before(other *job) bool {
 }
 
 // urgency is the stage by which a job gets its time. A log can give many findings,
-// which must not use up the time of those that users see. A finding's pictures
-// matter more than its third replay.
+// which must not use up the time of those that users see, and nor must a long search
+// use up that of later ones. A finding's pictures matter more than its third replay.
 func (j *job) urgency() stage {
 	s := j.queued()
-	if j.running == nil && (s == confirming && j.Oracle == oracle.Log || s == repeating && j.Pictures == nil) {
+	if j.running == nil && (s == confirming && (j.Oracle == oracle.Log || j.spent > turn && j.Oracle != oracle.Hang) || s == repeating && j.Pictures == nil) {
 		return shrinking
 	}
 	return s

@@ -257,6 +257,22 @@ func TestALongTraceIsShrunkFromItsEnd(t *testing.T) {
 	}
 }
 
+// uncounting is a history whose model, like any, does not tell one count from another.
+type uncounting struct{ scripts }
+
+func (uncounting) Shortest(finding.StepID, int) []finding.Step { return steps("Counter", "More") }
+
+func TestAFaultOfACountIsTriedByRepeatingItsStep(t *testing.T) {
+	app, run := new(server), scripts{steps("Counter", "More", "Home", "Notes", "Home", "Counter", "More", "Home", "Idle", "Counter", "More")}
+	j := job{lab: app.lab(false), history: uncounting{run}}
+	j.Trace, j.Sightings = traceTo("overflow", run[0]), []finding.StepID{{Seq: len(run[0])}}
+	ways := madeBefore(&j.Finding, j.history).ways(&j.Finding, nil, nil)
+	result, err := j.lab.trial(t.Context(), j.Trace.With(ways[slices.IndexFunc(ways, func(w []finding.Step) bool { return len(w) > 2 })]), false)
+	if must(t, err); labels(j.Trace.With(result.Steps)) != "Counter More More More" {
+		t.Errorf("got %q", labels(j.Trace.With(result.Steps)))
+	}
+}
+
 func TestFindingsAreConfirmedAndSimplified(t *testing.T) {
 	t.Parallel()
 	found := scripts{steps("Idle", "Counter", "Home", "Notes", "Add=a long title that holds 100% of the trouble")}.run(t, true)

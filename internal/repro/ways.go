@@ -80,13 +80,20 @@ func (d *madeData) ways(f *finding.Finding, own []finding.Step, start *ui.Observ
 			if whole := d.withMakers(steps, nil); len(whole) > len(steps) {
 				all = append(all, way{whole, len(whole) + penalty})
 			}
-			// It cannot confirm the finding, and only shows where to go on from.
-			penalty += 2 * shortWay
+			// It cannot confirm the finding, but is a better trace than none while a longer way is sought.
+			penalty += fewSteps + 1
 		}
 		all = append(all, way{steps, len(steps) + penalty})
 	}
-	for _, steps := range routes(f, d.history, own) {
+	known := routes(f, d.history, own)
+	for _, steps := range known {
 		add(steps, 0)
+	}
+	for _, steps := range known[:min(len(known), maxShortest)] {
+		if again := repeated(steps, d.trails); again != nil {
+			add(again, 1-repeats)
+			break
+		}
 	}
 	for _, trail := range append(slices.Clone(d.trails[:min(len(d.trails), maxShortest)]), f.Trace.Steps) {
 		for _, steps := range tails(start, trail) {
@@ -98,11 +105,44 @@ func (d *madeData) ways(f *finding.Finding, own []finding.Step, start *ui.Observ
 		add(steps, shortWay)
 	}
 	slices.SortStableFunc(all, func(a, b way) int { return a.cost - b.cost })
+	// A worker's own steps are the surest way, and come when the misses have cost twice as much as they would.
+	sure, spent := f.Trace.Steps, 0
+	if own != nil && len(own) < len(sure) {
+		sure = own
+	}
 	var ways [][]finding.Step
 	for _, w := range all {
-		ways = append(ways, w.steps)
+		if sure != nil && spent > 2*(len(sure)+restartCost) {
+			ways, sure = append(ways, sure), nil
+		}
+		ways, spent = append(ways, w.steps), spent+len(w.steps)+restartCost
 	}
 	return ways
+}
+
+const (
+	// Starting a replay takes about as long as this many steps.
+	restartCost = 3
+	// Most counts that overflow are small, and a replay ends as soon as the fault shows.
+	repeats = 5
+)
+
+// repeated returns a way that takes its last step several times more, or nil if no
+// worker had taken that step before. The model does not count, so its route takes it once.
+func repeated(way []finding.Step, trails [][]finding.Step) []finding.Step {
+	if len(way) == 0 || way[len(way)-1].Target == nil {
+		return nil
+	}
+	last := way[len(way)-1]
+	same := func(step finding.Step) bool {
+		return step.Verb == last.Verb && step.Target != nil && step.Target.Role == last.Target.Role && step.Target.Label == last.Target.Label
+	}
+	if !slices.ContainsFunc(trails, func(trail []finding.Step) bool {
+		return len(trail) > 0 && slices.ContainsFunc(trail[:len(trail)-1], same)
+	}) {
+		return nil
+	}
+	return slices.Concat(way, slices.Repeat([]finding.Step{last}, repeats))
 }
 
 // tails returns the ends of a way that can begin on the start page: from its last
