@@ -30,7 +30,10 @@ func (d *madeData) withMakers(way []finding.Step, writes []int) []finding.Step {
 	}
 	include = func(i int) {
 		if _, done := parts[i]; !done && length < maxPrelude {
-			parts[i] = d.wayTo(d.writes[i].ID)
+			if _, known := d.waysTo[i]; !known {
+				d.waysTo[i] = d.wayTo(d.writes[i].ID)
+			}
+			parts[i] = d.waysTo[i]
 			length += len(parts[i])
 			supply(parts[i])
 		}

@@ -23,6 +23,8 @@ type madeData struct {
 	writes  []Write
 	// makers holds, by name, the index of the first write that used it.
 	makers map[string]int
+	// waysTo holds the ways to writes that have been worked out, by their index.
+	waysTo map[int][]finding.Step
 	// trails are the ways to the finding's sightings.
 	trails [][]finding.Step
 	// first is the way to the run's first write, which met only the data that was there at the start.
@@ -39,7 +41,7 @@ var longNumber = regexp.MustCompile(`-?\d{3,}`)
 
 // madeBefore returns the data of a finding's run. With no history, that is what its trace makes.
 func madeBefore(f *finding.Finding, history History) *madeData {
-	d := &madeData{makers: map[string]int{}}
+	d := &madeData{makers: map[string]int{}, waysTo: map[int][]finding.Step{}}
 	if history == nil || len(f.Sightings) == 0 {
 		for _, step := range f.Trace.Steps {
 			d.writes = append(d.writes, Write{Step: step})
