@@ -106,13 +106,7 @@ func (all readings) between(from, to int64) (some readings) {
 	return some
 }
 
-func (all readings) median(of func(reading) float64) float64 {
-	var values []float64
-	for _, r := range all {
-		values = append(values, of(r))
-	}
-	return median(values)
-}
+func (all readings) median(of func(reading) float64) float64 { return medianOf(all, of) }
 
 // peaks returns the most memory, Rummage's and the browser's together, and the largest folder.
 func (all readings) peaks() (memory, folder float64) {

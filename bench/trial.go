@@ -141,10 +141,12 @@ func (all trials) of(app, tool string) (some trials) {
 }
 
 // median is NaN for no trials.
-func (all trials) median(measure func(trial) float64) float64 {
+func (all trials) median(measure func(trial) float64) float64 { return medianOf(all, measure) }
+
+func medianOf[T any](all []T, measure func(T) float64) float64 {
 	var values []float64
-	for _, t := range all {
-		values = append(values, measure(t))
+	for _, one := range all {
+		values = append(values, measure(one))
 	}
 	return median(values)
 }
