@@ -13,14 +13,16 @@ import (
 )
 
 // obeyPermissions has the files of the calling goroutine opened as by an ordinary user.
-// Its thread ends with it.
 func obeyPermissions(t *testing.T, dir string) {
 	check(t, os.Chmod(filepath.Dir(dir), 0o755))
 	if os.Geteuid() == 0 {
 		const nobody = 65534
 		runtime.LockOSThread()
 		check(t, unix.Setfsuid(nobody))
-		t.Cleanup(func() { check(t, unix.Setfsuid(0)) })
+		t.Cleanup(func() {
+			check(t, unix.Setfsuid(0))
+			runtime.UnlockOSThread()
+		})
 	}
 }
 

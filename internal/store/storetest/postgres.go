@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -123,12 +124,19 @@ func (s *Server) Start() error {
 	host, port, _ := net.SplitHostPort(s.Address)
 	cmd := s.command("postgres", "-h", host, "-p", port, "-k", "", "-N", "200")
 	cmd.Stderr = log
-	if err := cmd.Start(); err != nil {
+	started, exited := make(chan error), make(chan struct{})
+	go func() {
+		// Linux ends the server with the thread that started it, so no other goroutine may have that thread and end it.
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+		started <- cmd.Start()
+		_ = cmd.Wait()
+		close(exited)
+	}()
+	if err := <-started; err != nil {
 		return err
 	}
-	exited := make(chan struct{})
 	s.process, s.exited = cmd.Process, exited
-	go func() { _ = cmd.Wait(); close(exited) }()
 	deadline := time.After(startTimeout)
 	for s.Exec(s.URL("postgres"), "SELECT 1") != nil {
 		select {
