@@ -100,6 +100,10 @@ func (d *Driver) settle(ctx context.Context, quiet, limit time.Duration) error {
 			return nil
 		case busy && d.animation.running() && d.scene != nil && d.scene.swing && d.scene.window != nil:
 			// Swing answers between frames and in turn, so its answers say more than a silence.
+			// But it cannot have handled input that another thread has yet to hand it.
+			if d.threads.fetchingInput() {
+				break
+			}
 			if turns >= swingTurns && now.Sub(lastActive) >= quiet {
 				return nil
 			}

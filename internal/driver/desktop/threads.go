@@ -4,7 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"strings"
 )
+
+// The names of Java's threads, as far as Linux keeps them.
+const javaCompiler, javaInput = "CompilerThre", "AWT-XAWT"
 
 // threads watches whether a process is computing. Silence on the display says
 // little on a busy machine, but a thread that waits for a core is still runnable.
@@ -55,16 +59,34 @@ func (t *threads) list() {
 	t.known = now
 }
 
-func (t *thread) busy() bool {
+// running returns the thread's name if it has a core or waits for one.
+func (t *thread) running() (name string, ok bool) {
 	// The line starts with the id, the name in brackets and the state.
 	var line [48]byte
 	n, _ := t.stat.ReadAt(line[:], 0)
 	end := bytes.LastIndex(line[:max(0, n-1)], []byte(") "))
-	if end < 0 || line[end+2] != 'R' && line[end+2] != 'D' || bytes.Contains(line[:end], []byte("CompilerThre")) {
+	if end < 0 || line[end+2] != 'R' && line[end+2] != 'D' {
+		return "", false
+	}
+	return string(line[bytes.IndexByte(line[:], '(')+1 : end]), true
+}
+
+func (t *thread) busy() bool {
+	if name, ok := t.running(); !ok || strings.Contains(name, javaCompiler) {
 		t.restless = false
 		return false
 	}
 	return !t.restless
+}
+
+// fetchingInput reports whether Java is still passing input from the display to Swing.
+func (t *threads) fetchingInput() bool {
+	for _, thread := range t.known {
+		if name, _ := thread.running(); name == javaInput {
+			return true
+		}
+	}
+	return false
 }
 
 // ignoreBusy stops waiting for the threads that are running now.
