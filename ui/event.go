@@ -1,6 +1,9 @@
 package ui
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // An EventKind says what an Event reports.
 type EventKind string
@@ -68,6 +71,11 @@ type Frame struct {
 	Code string `json:"code,omitempty"`
 	// Library marks code that is not the app's own.
 	Library bool `json:"library,omitempty"`
+}
+
+// Unparsed reports whether an error with this message and stack is that of a script that does not parse.
+func Unparsed(message string, stack []Frame) bool {
+	return len(stack) == 1 && stack[0].Function == "" && strings.Contains(message, "SyntaxError") && !strings.Contains(message, "JSON")
 }
 
 // An Exchange is a request and its answer, redacted.

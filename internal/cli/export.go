@@ -12,7 +12,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/rummage-test/rummage/internal/finding"
 	"github.com/rummage-test/rummage/internal/hint"
 	"github.com/rummage-test/rummage/internal/modelfile"
 	"github.com/rummage-test/rummage/internal/playwright"
@@ -73,11 +72,7 @@ func exportPlaywright(env *Env, run *storedRun, out string) error {
 		return err
 	}
 	findings, tours := run.findings.Findings(), repro.Tours(run.run.Model())
-	var own report.Summary
-	if run.dir != "" {
-		own, _ = report.Read(run.dir) // A run that was killed has none, and its tests get the default client.
-	}
-	written, err := playwright.Export(out, &finding.Trace{Target: target, Origin: own.Origin}, findings, tours)
+	written, err := playwright.Export(out, playwright.App{Target: target, Origin: run.summary.Origin}, findings, tours)
 	if err != nil {
 		return fmt.Errorf("cannot export the tests: %w", err)
 	}

@@ -95,15 +95,11 @@ const layoutTime = 3 * time.Second
 
 // showRun prints a run's results and builds its report. It writes the results to out or to a folder that lacks them.
 func (e *Env) showRun(ctx context.Context, r *storedRun, out string) error {
-	var own report.Summary
-	dir, missing := r.dir, out != "" || r.dir == ""
-	if r.dir != "" {
-		var err error
-		if own, err = report.Read(r.dir); errors.Is(err, fs.ErrNotExist) {
-			missing, own.StopReason = true, explore.StopInterrupted
-		} else if err != nil {
-			return err
-		}
+	own, dir, missing := r.summary, r.dir, out != "" || r.dir == ""
+	if errors.Is(r.summaryErr, fs.ErrNotExist) {
+		missing, own.StopReason = true, explore.StopInterrupted
+	} else if r.summaryErr != nil {
+		return r.summaryErr
 	}
 	if out != "" || r.dir == "" {
 		created, err := outdir.Create(out)

@@ -25,6 +25,10 @@ type storedRun struct {
 	run      *explore.Run
 	findings *finding.Collector
 	policy   finding.Policy
+	// summary is the one in dir, or else summaryErr says why there is none, as after a kill. Without
+	// one, all findings fail and exported tests get the default client.
+	summary    report.Summary
+	summaryErr error
 }
 
 // findStored opens the run that a folder in args or the options name, and reads nothing of it yet. The caller closes it.
@@ -57,6 +61,9 @@ func (f *optionFlags) openStored(ctx context.Context, args []string) (*storedRun
 	if err != nil {
 		return nil, err
 	}
+	if r.dir != "" {
+		r.summary, r.summaryErr = report.Read(r.dir)
+	}
 	if r.policy = f.opts.Policy; f.configPath != "" {
 		f.warnOfNewSelectors(r.Identity.Selectors())
 		r.Identity = f.opts.Identity
@@ -72,14 +79,13 @@ func (f *optionFlags) openStored(ctx context.Context, args []string) (*storedRun
 
 // recallPolicy takes over which findings failed the run, and returns those that it accepted.
 func (r *storedRun) recallPolicy() *finding.Baseline {
-	own, _ := report.Read(r.dir) // A run that was killed has no summary, and then all its findings fail.
 	accepted := new(finding.Baseline)
-	for _, f := range own.Findings {
+	for _, f := range r.summary.Findings {
 		if f.Accepted {
 			accepted.Accept(finding.Acceptance{ID: f.ID})
 		}
 	}
-	r.policy.FailOn = own.FailOn
+	r.policy.FailOn = r.summary.FailOn
 	return accepted
 }
 

@@ -228,7 +228,7 @@ func eventLines(e *ui.Event) (lines []string) {
 			lines = append(lines, "Log:      "+oneLine(line))
 		}
 	}
-	if len(e.Stack) == 1 && e.Stack[0].Code != "" && strings.Contains(e.Message, "SyntaxError") {
+	if ui.Unparsed(e.Message, e.Stack) && e.Stack[0].Code != "" {
 		lines = append(lines, "Code:     "+oneLine(e.Stack[0].Code))
 	}
 	stack := slices.DeleteFunc(slices.Clone(e.Stack), func(f ui.Frame) bool { return f.Library })

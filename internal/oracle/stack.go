@@ -108,10 +108,11 @@ func (t *typedTexts) thrown(s *scene, message string, stack []ui.Frame) []string
 		return []string{text, firstByName(own)}
 	}
 	top := own[0]
-	if unparsable(message, own) && top.Line == 1 && top.Column < maxWrittenColumn {
-		// The script is a link's javascript: address, on whichever page holds the link.
-		return []string{"SyntaxError", control}
-	} else if unparsable(message, own) {
+	if inline := strings.HasPrefix(top.File, "/") && scriptName(top) == ""; inline && ui.Unparsed(message, own) {
+		if top.Line == 1 && top.Column < maxWrittenColumn {
+			// The script is a link's javascript: address, on whichever page holds the link.
+			return []string{"SyntaxError", control}
+		}
 		// Where the parser trips, and on what, depends on the data that the server put in.
 		return []string{"SyntaxError", t.place(top.File)}
 	}
@@ -142,12 +143,6 @@ func ownName(name string) bool { return compoundName.MatchString(name) && !usual
 // onlyKey reports whether an action is a key that neither clicks nor sends a form.
 func onlyKey(a ui.Action) bool {
 	return a.Verb == ui.Press && (a.Text != "Enter" && a.Text != "Space" || a.Target != nil && a.Target.Role == "generic")
-}
-
-// unparsable reports whether an error is that of a page's inline script that does not parse.
-func unparsable(message string, stack []ui.Frame) bool {
-	return len(stack) == 1 && functionName(stack[0]) == "" && strings.HasPrefix(stack[0].File, "/") && scriptName(stack[0]) == "" &&
-		strings.Contains(message, "SyntaxError") && !strings.Contains(message, "JSON")
 }
 
 func firstByName(stack []ui.Frame) string {

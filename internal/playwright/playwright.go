@@ -30,8 +30,13 @@ func (s *script) line(format string, args ...any) {
 	_, _ = fmt.Fprintf(s, format+"\n", args...)
 }
 
-// newScript begins a file for the app and the client that a trace names.
-func newScript(on *finding.Trace) *script {
+// An App is what tests run on. Its fields are as in finding.Trace.
+type App struct {
+	Target string
+	Origin map[string]string
+}
+
+func newScript(on App) *script {
 	s, width, height, locale := new(script), 1280, 800, ""
 	_, _ = fmt.Sscanf(on.Origin[finding.OriginViewport], "%dx%d", &width, &height) // Without one, the default holds.
 	if name := on.Origin[finding.OriginLocale]; name != "" {
@@ -64,7 +69,7 @@ func Test(f *finding.Finding) []byte {
 	if !ok || app.IsDesktop(f.Trace.Target) || slices.ContainsFunc(f.Trace.Steps, func(s finding.Step) bool { return s.Payload != nil }) {
 		return nil
 	}
-	s := newScript(f.Trace)
+	s := newScript(App{f.Trace.Target, f.Trace.Origin})
 	s.begin(f.ID + " " + f.Message)
 	for i, step := range f.Trace.Steps {
 		if i == f.Trace.Len()-1 && check.before != "" {
@@ -78,7 +83,7 @@ func Test(f *finding.Finding) []byte {
 
 // Suite returns a test for each tour. It checks that each step can be taken and
 // leads to the route that it did, with no exception or 5xx but those of the findings.
-func Suite(on *finding.Trace, tours [][]finding.Step, findings []finding.Finding) []byte {
+func Suite(on App, tours [][]finding.Step, findings []finding.Finding) []byte {
 	s := newScript(on)
 	var known []string
 	for i := range findings {

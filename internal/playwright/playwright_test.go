@@ -166,7 +166,7 @@ func TestExportedTestsFailWhileTheFaultExists(t *testing.T) {
 		t.Fatalf("found %v, want %v", got, want)
 	}
 	dir := t.TempDir()
-	written, err := Export(dir, nil, slices.Collect(maps.Values(found)), nil)
+	written, err := Export(dir, App{}, slices.Collect(maps.Values(found)), nil)
 	must(t, err)
 	for _, faulty := range []bool{true, false} {
 		bad.Store(faulty)

@@ -29,8 +29,8 @@ func Save(dir string, findings []finding.Finding) (err error) {
 }
 
 // Export writes the findings' tests and the regression suite to a folder, with a
-// config unless it has one. On names the suite's target and origin. It returns the number of findings that have a test.
-func Export(dir string, on *finding.Trace, findings []finding.Finding, tours [][]finding.Step) (written int, err error) {
+// config unless it has one. It returns the number of findings that have a test.
+func Export(dir string, on App, findings []finding.Finding, tours [][]finding.Step) (written int, err error) {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return 0, err
 	}

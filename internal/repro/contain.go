@@ -77,11 +77,7 @@ func (d *madeData) selfContained(best []finding.Step) [][]finding.Step {
 			original = append(original, way)
 			continue
 		}
-		for _, other := range [][]finding.Step{d.withOtherWords(way), d.onOriginalData(way)} {
-			if other != nil {
-				original = append(original, other)
-			}
-		}
+		original = append(original, d.withoutData(way, way)...)
 		made, filled = append(made, d.withMakers(way, nil)), append(filled, d.withMakers(way, d.writesAt(way)))
 	}
 	var all [][]finding.Step
@@ -90,6 +86,11 @@ func (d *madeData) selfContained(best []finding.Step) [][]finding.Step {
 		all = append(all, ways[:min(len(ways), maxSelfContained/3)]...)
 	}
 	return all
+}
+
+// withoutData returns what may stand for a way, and for its shortcut, and needs none of the run's data.
+func (d *madeData) withoutData(way, short []finding.Step) [][]finding.Step {
+	return slices.DeleteFunc([][]finding.Step{d.withOtherWords(way), d.onOriginalData(short)}, func(other []finding.Step) bool { return other == nil })
 }
 
 // withOtherWords returns a way that types words which name nothing in place of the

@@ -72,10 +72,8 @@ func (d *madeData) ways(f *finding.Finding, own []finding.Step, start *ui.Observ
 	var all []way
 	add := func(steps []finding.Step, penalty int) {
 		if d.lacking(steps, true) != nil {
-			for _, other := range [][]finding.Step{d.withOtherWords(steps), d.onOriginalData(shortcut(steps, 1))} {
-				if other != nil {
-					all = append(all, way{other, len(other) + penalty})
-				}
+			for _, other := range d.withoutData(steps, shortcut(steps, 1)) {
+				all = append(all, way{other, len(other) + penalty})
 			}
 			if whole := d.withMakers(steps, nil); len(whole) > len(steps) {
 				all = append(all, way{whole, len(whole) + penalty})

@@ -93,7 +93,7 @@ func (b *browsing) resolveStack(ctx context.Context, message string, stack []ui.
 		s, code := b.script(ctx, f.File), ""
 		if f.Line >= 1 && f.Line <= len(s.lines) {
 			code = fromColumn(s.lines[f.Line-1], f.Column)
-		} else if len(stack) == 1 && f.Function == "" && strings.Contains(message, "SyntaxError") && !strings.Contains(message, "JSON") {
+		} else if ui.Unparsed(message, stack) {
 			code = b.unparsedCode(ctx, *f)
 		}
 		f.Library = b.foreign(f.File)
