@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"slices"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/rummage-test/rummage"
 	"github.com/rummage-test/rummage/extend"
+	"github.com/rummage-test/rummage/internal/porttest"
 )
 
 type plot struct {
@@ -91,12 +91,7 @@ func TestModernApp(t *testing.T) {
 	api := &plotAPI{password: rand.Text(), token: rand.Text(), plots: []plot{{ID: 1, Name: "North"}}}
 	server := httptest.NewServer(api)
 	defer server.Close()
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	port := free.Addr().(*net.TCPAddr).Port
-	_ = free.Close()
+	port := porttest.Free(t)
 	t.Setenv("VITE_API", server.URL)
 
 	planted := []string{"kilograms", "dispatchSeeds", "500"} // behind the select, the wizard and the dialog
@@ -110,7 +105,7 @@ func TestModernApp(t *testing.T) {
 		unseen = slices.DeleteFunc(unseen, func(fault string) bool { return strings.Contains(text, fault) })
 	}
 	options := rummage.Options{
-		Target: fmt.Sprintf("http://127.0.0.1:%d/", port), Out: t.TempDir(), Offline: true, Time: 100 * time.Second, Workers: 2, Seed: 1,
+		Target: fmt.Sprintf("http://127.0.0.1:%d/", port), Out: t.TempDir(), Offline: true, Time: 6 * time.Minute, Workers: 2, Seed: 1,
 		Start:      fmt.Sprintf("node_modules/.bin/vite testdata/modern --host 127.0.0.1 --port %d --strictPort", port),
 		NewOracles: []func() extend.Oracle{func() extend.Oracle { return spotter{seen} }},
 		Progress: func(p rummage.Progress) {

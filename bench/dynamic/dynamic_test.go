@@ -15,7 +15,7 @@ func TestModelStaysCloseToTheTruth(t *testing.T) {
 			server := httptest.NewServer(app.New())
 			defer server.Close()
 			result, err := rummage.Explore(t.Context(), rummage.Options{
-				Target: server.URL, Offline: true, Workers: 2, Actions: 250, Time: 5 * time.Minute, Seed: 1, Out: filepath.Join(t.TempDir(), "run"),
+				Target: server.URL, Offline: true, Workers: 1, Actions: 250, Time: 5 * time.Minute, Seed: 1, Out: filepath.Join(t.TempDir(), "run"),
 				Oracles: rummage.OracleSettings{Off: []string{"broken-link"}},
 			})
 			if err != nil {

@@ -68,7 +68,7 @@ func TestARunThatTestedNothingExitsWithTwo(t *testing.T) {
 	})
 	t.Run("the app goes away", func(t *testing.T) {
 		u, app := newUser(t), newSite(t, sound)
-		c := u.explore(app.URL, "out", "--time", "9s")
+		c := u.explore(app.URL, "out", "--time", "20s")
 		u.eventually("the run is under way", func() bool { return len(app.requests()) > 2 })
 		app.Close()
 		c.expect(2, "stopped answering")

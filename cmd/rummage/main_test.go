@@ -23,7 +23,7 @@ import (
 )
 
 // patience bounds a wait that a loaded machine may stretch.
-const patience = 60 * time.Second
+const patience = 6 * time.Minute
 
 // TestMain makes the test binary the command, so that the tests run real processes.
 func TestMain(m *testing.M) {

@@ -2,15 +2,16 @@
 package irc_test
 
 import (
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/rummage-test/rummage"
+	"github.com/rummage-test/rummage/internal/porttest"
 )
 
 func TestAHundredPlayersCoverTheChartAndFindNothing(t *testing.T) {
@@ -22,12 +23,7 @@ func TestAHundredPlayersCoverTheChartAndFindNothing(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	free, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, port, _ := net.SplitHostPort(free.Addr().String())
-	_ = free.Close()
+	port := strconv.Itoa(porttest.Free(t))
 	dir := t.TempDir()
 	if err := os.WriteFile(filepath.Join(dir, "ngircd.conf"), []byte(strings.ReplaceAll(string(settings), "6667", port)), 0o644); err != nil {
 		t.Fatal(err)

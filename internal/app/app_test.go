@@ -100,15 +100,12 @@ func TestAnInstancePerWorker(t *testing.T) {
 
 func TestACrashIsReportedAndTheAppComesBack(t *testing.T) {
 	s := settings("http://127.0.0.1:{port}")
-	s.Start = "exec " + os.Args[0] + " serve {port}"
+	s.Start = os.Args[0] + " serve {port}; code=$?; sleep 0.2; exit $code" // As npm does, the command outlives its server.
 	pool := must(Open(t.Context(), s))
 	defer pool.Close()
 	in := must(pool.First(t.Context()))
 	driver := in.Wrap(scripted{do: func(action ui.Action) []ui.Event {
-		status, err := in.request(t.Context(), "GET", in.Target+action.Text)
-		if err != nil {
-			<-in.process.Done()
-		}
+		status, _ := in.request(t.Context(), "GET", in.Target+action.Text)
 		return []ui.Event{{Kind: ui.Response, Exchange: &ui.Exchange{Status: status}}}
 	}})
 	for range 2 {

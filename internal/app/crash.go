@@ -10,8 +10,9 @@ import (
 	"github.com/rummage-test/rummage/ui"
 )
 
-// A client sees its connection drop a moment before the server's process is gone.
-const dyingTime = 100 * time.Millisecond
+// A client sees its connection drop a moment before the server's port closes. On a
+// busy machine the process is gone only a good while after that.
+const closingTime, dyingTime = 100 * time.Millisecond, time.Second
 
 // supervised is a driver on an instance that Rummage started. The step that ends
 // the instance's process gets a Crash event, and the next Restart starts it again.
@@ -45,12 +46,16 @@ func (d supervised) Do(ctx context.Context, action ui.Action) (ui.Outcome, error
 func (in *Instance) noticeCrash(ctx context.Context) string {
 	in.life.Lock()
 	defer in.life.Unlock()
-	select {
-	case <-in.process.Done():
-	case <-time.After(dyingTime):
-		return ""
+	endsWithin := func(patience time.Duration) bool {
+		select {
+		case <-in.process.Done():
+			return true
+		case <-time.After(patience):
+			return false
+		}
 	}
-	if in.stopped || reach(ctx, in.Target, true) == nil || ctx.Err() != nil {
+	endsWithin(closingTime)
+	if in.stopped || reach(ctx, in.Target, true) == nil || ctx.Err() != nil || !endsWithin(dyingTime) {
 		return ""
 	}
 	in.crashed = true

@@ -4,13 +4,13 @@ import (
 	"bufio"
 	"encoding/json"
 	"fmt"
-	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
@@ -18,6 +18,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/rummage-test/rummage/internal/porttest"
 	"github.com/rummage-test/rummage/internal/report"
 )
 
@@ -28,7 +29,7 @@ func exploreAll(t *testing.T, code exitCode, config string, more ...string) (run
 	if err := os.WriteFile(run+".yaml", []byte(config+"\noffline: true\n"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	expectRun(t, code, "", append([]string{"explore", "--config", run + ".yaml", "--out", run, "--workers", "1", "--stop-at-complete"}, more...)...)
+	expectRun(t, code, "", append([]string{"explore", "--config", run + ".yaml", "--out", run, "--workers", "1", "--stop-at-complete", "--time", "10m"}, more...)...)
 	if text, _ := os.ReadFile(filepath.Join(run, report.SummaryFile)); json.Unmarshal(text, &summary) != nil {
 		t.Fatalf("the summary is %s", text)
 	}
@@ -44,12 +45,7 @@ func servePage(t *testing.T, page http.HandlerFunc) (config string) {
 func TestConfirmingOnAnAppThatRummageRuns(t *testing.T) {
 	t.Parallel()
 	script, _ := filepath.Abs("testdata/notes.mjs")
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	_ = listener.Close()
+	port := strconv.Itoa(porttest.Free(t))
 	app := "target: http://127.0.0.1:%s/\nstart: node " + script + " %[1]s"
 	for name, config := range map[string]string{
 		"private instance": fmt.Sprintf(app+"\nreset: POST /reset", "{port}"),
@@ -72,7 +68,7 @@ func TestConfirmingOnAnAppThatRummageRuns(t *testing.T) {
 			}
 			switch name {
 			case "final phase":
-				if _, summary = exploreAll(t, exitFindings, config, "--fail-fast", "--fail-on", "reproduced", "--stop-at-complete=false", "--time", "5m"); summary.StopReason != "finding" {
+				if _, summary = exploreAll(t, exitFindings, config, "--fail-fast", "--fail-on", "reproduced", "--stop-at-complete=false"); summary.StopReason != "finding" {
 					t.Errorf("--fail-fast stopped by %s", summary.StopReason)
 				}
 			case "private instance":
@@ -96,7 +92,7 @@ func TestWhichFindingsFailARun(t *testing.T) {
 		t.Errorf("got %+v", summary.Findings)
 	}
 	expectRun(t, exitClean, "only reproduced findings fail", "report", out)
-	_, summary = exploreAll(t, exitFindings, servePage(t, new(counterApp).ServeHTTP), "--fail-fast", "--stop-at-complete=false", "--time", "10m")
+	_, summary = exploreAll(t, exitFindings, servePage(t, new(counterApp).ServeHTTP), "--fail-fast", "--stop-at-complete=false")
 	if summary.StopReason != "finding" || summary.Findings[0].Status != "reproduced" || summary.Seconds > 120 {
 		t.Errorf("got %+v", summary)
 	}

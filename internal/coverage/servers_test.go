@@ -2,7 +2,6 @@ package coverage_test
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/rummage-test/rummage/internal/coverage/jacoco"
 	"github.com/rummage-test/rummage/internal/coverage/lines"
 	"github.com/rummage-test/rummage/internal/driver/desktop/desktoptest"
+	"github.com/rummage-test/rummage/internal/porttest"
 )
 
 // explore returns a short run's result, and the lines of one source.
@@ -68,7 +68,7 @@ func main() { http.HandleFunc("/", serve); http.ListenAndServe("127.0.0.1:"+os.G
 			check(t, os.Symlink(nodeModules(t), filepath.Join(o.Dir, "node_modules")))
 			_, err := config.Load(filepath.Join(o.Dir, config.Name), os.LookupEnv, &o)
 			check(t, err)
-			free := strings.NewReplacer("3000", fmt.Sprint(freePort(t)))
+			free := strings.NewReplacer("3000", fmt.Sprint(porttest.Free(t)))
 			o.Target, o.Start = free.Replace(o.Target), free.Replace(o.Start)
 			o.Coverage.Servers[0].EachAction = true // The result then depends on no last poll.
 			result, measured := explore(t, o, name)
@@ -96,18 +96,10 @@ func TestFailingPollIsReported(t *testing.T) {
 	}
 }
 
-func freePort(t *testing.T) int {
-	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	check(t, err)
-	defer func() { check(t, listener.Close()) }()
-	return listener.Addr().(*net.TCPAddr).Port
-}
-
 func TestTomcat(t *testing.T) {
 	t.Parallel()
 	const home, examples = "/usr/share/tomcat10", "/usr/share/tomcat10-examples/examples"
-	port, agentPort := freePort(t), freePort(t)
+	port, agentPort := porttest.Free(t), porttest.Free(t)
 	dir := folder(t, map[string]string{"conf/server.xml": fmt.Sprintf(`<Server port="-1"><Service name="Catalina"><Connector address="127.0.0.1" port="%d"/>
 		<Engine name="Catalina" defaultHost="localhost"><Host name="localhost"><Context path="" docBase="%s"><Resources allowLinking="true"/>
 		<JarScanner scanClassPath="false"/></Context></Host></Engine></Service></Server>`, port, examples)})

@@ -237,14 +237,20 @@ func (j *journal) follow(ctx context.Context, t *targets) {
 // finishWithin leaves time for the report, which is due 5 s after the deadline.
 const finishWithin = 2 * time.Second
 
-// finish commits this process's records and folds the others' last.
+// finish commits this process's records and folds the others' last. It outlasts ctx by finishWithin.
 func (j *journal) finish(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, finishWithin)
-	defer cancel()
-	if err := j.store.Flush(ctx); err != nil {
+	try := func(ctx context.Context) error {
+		if err := j.store.Flush(ctx); err != nil {
+			return err
+		}
+		return j.Refresh(ctx)
+	}
+	if err := try(ctx); err == nil || ctx.Err() == nil {
 		return err
 	}
-	return j.Refresh(ctx)
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), finishWithin)
+	defer cancel()
+	return try(ctx)
 }
 
 // adoptRecipes gives a filler the stored recipes, and those that are yet to come.

@@ -134,7 +134,7 @@ func (r *Run) Explore(ctx context.Context, config Config) (string, error) {
 	stopFollowing()
 	<-followed
 	if err == nil {
-		err = r.finish(context.WithoutCancel(ctx))
+		err = r.finish(ctx)
 	}
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled) && c.reason != StopTargetLost:

@@ -111,7 +111,7 @@ func lockedHouse() *site {
 		case v.path == "/vault" && unlocked.Load():
 			fmt.Fprint(w, "<!doctype html><title>Vault</title><nav>")
 			for _, drawer := range strings.Fields("gold silver pearls letters maps") {
-				fmt.Fprintf(w, `<button onclick="fetch('/drawer')">Open %s</button>`, drawer)
+				fmt.Fprintf(w, `<button onclick="fetch('/drawer?d=%s')">Open %[1]s</button>`, drawer)
 			}
 		case v.path == "/vault":
 			http.Redirect(w, r, "/", http.StatusSeeOther)

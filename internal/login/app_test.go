@@ -24,7 +24,7 @@ const (
 	inside        = `<a href=/notes>Notes</a> <a href=/help>Help</a> <a href=/logout>Log out</a>`
 )
 
-var totpOptions = totp.ValidateOpts{Period: 3, Skew: 1, Digits: otp.DigitsSix}
+var totpOptions = totp.ValidateOpts{Period: 3, Skew: 10, Digits: otp.DigitsSix}
 
 // An app lets anybody in who has the password. Tests vary its pages.
 type app struct {

@@ -147,6 +147,9 @@ func (p *Performer) listen(ctx context.Context, limit time.Duration, done <-chan
 		case <-p.timer.C:
 			return errTimeout
 		case <-p.link.beat():
+			if want != nil && want.Closes {
+				continue // The server may have hung up already, as it should.
+			}
 			if err := p.aside(ctx, p.Bindings.Heartbeat, p.reply); err != nil {
 				return err
 			}

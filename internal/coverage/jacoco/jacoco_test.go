@@ -8,9 +8,11 @@ import (
 	"net"
 	"os/exec"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
+	"github.com/rummage-test/rummage/internal/porttest"
 	"github.com/rummage-test/rummage/internal/proc"
 )
 
@@ -39,14 +41,13 @@ func TestCountsEqualThoseOfJaCoCosReport(t *testing.T) {
 	meter := must(NewMeter(t.Context(), []string{classes}))
 	defer meter.Close()
 
-	free := must(net.Listen("tcp", "127.0.0.1:0"))
-	_ = free.Close()
-	cmd := exec.Command("java", AgentFlag(jar, free.Addr().(*net.TCPAddr).Port), "-cp", classes, "com.sun.school.Grades")
+	port := porttest.Free(t)
+	cmd := exec.Command("java", AgentFlag(jar, port), "-cp", classes, "com.sun.school.Grades")
 	in, out := must(cmd.StdinPipe()), bufio.NewScanner(must(cmd.StdoutPipe()))
 	program := must(proc.Start(cmd))
 	defer program.Kill()
 	out.Scan()
-	agent := NewAgent(func(context.Context) (net.Conn, error) { return net.Dial("tcp", free.Addr().String()) })
+	agent := NewAgent(func(context.Context) (net.Conn, error) { return net.Dial("tcp", "127.0.0.1:"+strconv.Itoa(port)) })
 	defer agent.Close()
 	for _, step := range []struct {
 		score string

@@ -57,6 +57,7 @@ func TestComplaints(t *testing.T) {
 		"described":   {`<form><input title=A aria-invalid=true aria-describedby=m>` + other + `<p id=m>Too short</p></form>`, "Too short", "Too short"},
 		"in a group":  {`<form><div><input title=A><span class=field-error>Taken</span></div>` + other + `</form>`, "Taken", "Taken"},
 		"in a list":   {`<form><div class=errors><ul class=errorlist><li>No UUID</ul><div><input title=A></div></div>` + other + `</form>`, "No UUID", "No UUID"},
+		"with a link": {`<form><div class=errors><ul class=errorlist><li>No date</ul><div><input title=A> <a href=#>Today</a></div></div>` + other + `</form>`, "No date", "No date"},
 		"above":       {`<div class=error>Wrong password</div><form><input title=A>` + other + `</form>`, "", "Wrong password"},
 		"good news":   {`<form><p role=alert>Saved</p><input title=A><p class=error></p>` + other + `</form>`, "", ""},
 		"a section":   {`<form><input title=A>` + other + `</form><h4 class="error header">Danger Zone</h4>`, "", ""},

@@ -66,6 +66,22 @@ function soundsWrong(box) {
 
 // A message stands at most this many levels from its field.
 const GROUP_LEVELS = 3;
+// A date and a time, each with a shortcut and a picker.
+const MAX_GROUP_CONTROLS = 6;
+
+/**
+ * Returns the message of a group that is marked as wrong, and in which a field has company.
+ * @param {Tree} tree
+ * @param {Box} box
+ */
+function sharedComplaint(tree, box) {
+  let group = box.parent;
+  for (let level = 0; level < GROUP_LEVELS && group && group.controls <= MAX_GROUP_CONTROLS && group.tag !== "form"; level++) {
+    if (errorClass.test(group.classes)) return inside(tree, group).find(isComplaint);
+    group = group.parent;
+  }
+  return undefined;
+}
 
 /**
  * @param {Tree} tree
@@ -87,6 +103,7 @@ function rejectionOf(tree, box) {
   message ??= inside(tree, group).find(isComplaint);
   const next = group.parent?.children[group.parent.children.indexOf(group) + 1];
   if (!message && next && isComplaint(next)) message = next;
+  message ??= sharedComplaint(tree, box);
   return rejected || message ? { rejected: true, complaint: message && textOf(message) } : undefined;
 }
 
