@@ -50,7 +50,11 @@ const page = `<!doctype html><title>Faults</title><style>li button { display: no
 <button onclick="if (bad) out.textContent = 'Something went wrong'">Boundary</button>
 <button onclick="if (bad) out.textContent = 'Hi {{name}}'">Greet</button>
 <button onclick="alert('Saved ' + (bad ? {} : 'it'))">Tell</button>
-<button onclick="if (bad) document.body.replaceChildren()">Wipe</button>`
+<button onclick="if (bad) document.body.replaceChildren()">Wipe</button>
+<button onclick="out.textContent = 'Loading…'; if (!bad) setTimeout(() => out.textContent = '', 300)">Load</button>
+<button onclick="fetch('/never', {method: 'POST'})">Wait</button> <button onclick="fetch('/slow/7')">Dawdle</button>
+<button onclick="setTimeout(() => { if (bad) { x = new XMLHttpRequest; x.open('POST', '/never', false); x.send() } }, 500)">Block</button>
+<button onclick="out.innerHTML = bad ? '<button></button>' : ''">Mute</button>`
 
 func serve(t *testing.T, bad *atomic.Bool) string {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -59,6 +63,10 @@ func serve(t *testing.T, bad *atomic.Bool) string {
 			_, _ = fmt.Fprintf(w, "%s<script>const bad = %t</script>", page, bad.Load())
 		case !bad.Load():
 			_, _ = fmt.Fprint(w, "Fine")
+		case r.URL.Path == "/never":
+			<-r.Context().Done()
+		case r.URL.Path == "/slow/7":
+			time.Sleep(3 * time.Second)
 		case r.URL.Path == "/graphql":
 			_, _ = fmt.Fprint(w, `{"errors":[{"message":"Cannot read \"me\" of null","path":["me"]}]}`)
 		case r.Method == http.MethodPost:
@@ -152,6 +160,7 @@ func play(t *testing.T, dir string) map[string]string {
 }
 
 func TestExportedTestsFailWhileTheFaultExists(t *testing.T) {
+	t.Parallel()
 	var bad atomic.Bool
 	bad.Store(true)
 	url, count := serve(t, &bad), "Number(document.querySelector('#count')?.textContent ?? 0)"
@@ -165,18 +174,45 @@ func TestExportedTestsFailWhileTheFaultExists(t *testing.T) {
 	if got := slices.Sorted(maps.Keys(found)); !slices.Equal(got, want) {
 		t.Fatalf("found %v, want %v", got, want)
 	}
+	failOnlyWhileFaulty(t, &bad, slices.Collect(maps.Values(found)))
+}
+
+// The oracles of these wait for seconds, so the findings are written out.
+func TestExportedTestsThatWait(t *testing.T) {
+	t.Parallel()
+	var bad atomic.Bool
+	url := serve(t, &bad)
+	var findings []finding.Finding
+	add := func(name, label string, exchange *ui.Exchange, details map[string]string) {
+		click := ui.Action{Verb: ui.Click, Target: &ui.Target{Locator: ui.Locator{Role: "button", Label: label}}}
+		findings = append(findings, finding.Finding{
+			ID: name, Oracle: name, Evidence: finding.Evidence{Event: &ui.Event{Exchange: exchange}, Details: details},
+			Trace: &finding.Trace{Target: url, Steps: []finding.Step{{Action: click}}},
+		})
+	}
+	add(oracle.Spinner, "Load", nil, nil)
+	add(oracle.Hang, "Wait", &ui.Exchange{Method: "POST", URL: "/never"}, nil)
+	add(oracle.Freeze, "Block", nil, nil)
+	add(oracle.Slow, "Dawdle", &ui.Exchange{Method: "GET", URL: "/slow/12"}, map[string]string{"budget": "2.5s"})
+	add(oracle.Eventually, "Load", nil, map[string]string{"check": "!out.textContent", "within": "5s"})
+	add(oracle.Accessibility, "Mute", nil, map[string]string{"rule": "button-name"})
+	failOnlyWhileFaulty(t, &bad, findings)
+}
+
+func failOnlyWhileFaulty(t *testing.T, bad *atomic.Bool, findings []finding.Finding) {
 	dir := t.TempDir()
-	written, err := Export(dir, App{}, slices.Collect(maps.Values(found)), nil)
+	written, err := Export(dir, App{}, findings, nil)
 	must(t, err)
 	for _, faulty := range []bool{true, false} {
 		bad.Store(faulty)
 		failures := play(t, dir)
 		for file, failure := range failures {
-			if faulty && !strings.Contains(failure, "expect(") || !faulty && failure != "" {
+			asserted := strings.Contains(failure, "expect(") || file == "finding-freeze.spec.js" && strings.Contains(failure, "Timeout")
+			if faulty && !asserted || !faulty && failure != "" {
 				t.Errorf("%s with faults %t: %q", file, faulty, failure)
 			}
 		}
-		if len(failures) != len(want) || written != len(want) {
+		if len(failures) != len(findings) || written != len(findings) {
 			t.Errorf("%d tests were written and %d ran", written, len(failures))
 		}
 	}
