@@ -115,7 +115,7 @@ func TestCommandsAndFlagsInProseExist(t *testing.T) {
 
 // tooCostly reports whether a command needs a person, a login, a program or a file of the reader's own, or a long time.
 func tooCostly(cmd *cobra.Command) bool {
-	needs := []string{"headed", "watch", "user", "cookie", "session", "start", "config", "bindings", "generator"}
+	needs := []string{"headed", "watch", "user", "cookie", "session", "start", "bindings", "generator"}
 	return slices.Contains([]string{"demo", "login", "compare"}, cmd.Name()) || cmd.ArgsLenAtDash() >= 0 || slices.ContainsFunc(needs, cmd.Flags().Changed)
 }
 
@@ -141,6 +141,7 @@ func newReader(t *testing.T) *reader {
 	for to, from := range map[string]string{"game.xmi": "game.yaml", "game.bindings.yaml": "game.bindings.yaml"} {
 		need(0, os.WriteFile(to, need(os.ReadFile(filepath.Join(repository, "examples", "game", from))), 0o600))
 	}
+	need(0, os.WriteFile("by-path.yaml", []byte("identity: {properties: [path]}"), 0o600))
 	expectRun(t, exitClean, "", "baseline", run)
 	expectRun(t, exitClean, "", "chart", "generate", "game.xmi")
 	expectRun(t, exitClean, "", "chart", "generate", "game.xmi", "--out", "suite.json")

@@ -74,7 +74,7 @@ func (f *optionFlags) budgetFlags(defaultTime time.Duration) {
 // policyFlags adds the flags that say which findings fail a run.
 func (f *optionFlags) policyFlags() {
 	flags, o := f.cmd.Flags(), &f.opts
-	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first finding")
+	flags.BoolVar(&o.FailFast, "fail-fast", false, "stop at the first finding that fails the run")
 	flags.StringVar(&o.FailOn, "fail-on", "", "fail on `WHICH` findings: any (default) or reproduced")
 	suggest(f.cmd, "fail-on", "any", "reproduced")
 	f.baselineFlag()

@@ -20,11 +20,13 @@ const (
 type page struct {
 	obs      *ui.Observation
 	settings *Settings
+	// accounts has the run's user names, also as they are observed if they hold a password, as with admin and admin.
+	accounts []string
 	// signedIn is also set with no login in the config, if the page offers to log out.
 	signedIn bool
 	// topic holds the words of the location and headings.
 	topic phrase.Text
-	// aboutUsers is set where the topic is users, and listsOwn if the run's own is among them.
+	// aboutUsers is set where the topic is users, and listsOwn if the run's own may be among them.
 	aboutUsers, listsOwn bool
 	// editsOwn is set where a user is being edited, and that is the run's own.
 	editsOwn bool
@@ -36,8 +38,13 @@ type page struct {
 func protect(obs *ui.Observation, s *Settings) []string {
 	reasons := make([]string, len(obs.Widgets))
 	p := page{obs: obs, settings: s, signedIn: s.SignedIn, topic: phrase.Of(append([]string{obs.Location}, obs.Headings...)...)}
+	for _, name := range s.Accounts {
+		if p.accounts = append(p.accounts, name); s.Vault != nil {
+			p.accounts = append(p.accounts, s.Vault.Redact(name))
+		}
+	}
 	if p.aboutUsers = aboutUsers.In(p.topic); p.aboutUsers {
-		p.rowSizes = map[[2]int]int{}
+		p.listsOwn, p.rowSizes = p.hidesRows(), map[[2]int]int{}
 		for i := range obs.Widgets {
 			p.rowSizes[[2]int{obs.Widgets[i].List, obs.Widgets[i].Row}]++
 		}
@@ -180,7 +187,23 @@ func (p *page) inOwnRow(w *ui.Widget) bool {
 	}
 	row := phrase.Of(w.Context)
 	return strings.Contains(strings.ToLower(w.Context), "(you)") ||
-		slices.ContainsFunc(p.settings.Accounts, func(name string) bool { return row.Has(phrase.Of(name)) })
+		slices.ContainsFunc(p.accounts, func(name string) bool { return row.Has(phrase.Of(name)) })
+}
+
+// hidesRows reports whether a list with checkboxes has rows that were not read, of which one may be the run's own.
+func (p *page) hidesRows() bool {
+	read := map[int]int{}
+	for i := range p.obs.Widgets {
+		if w := &p.obs.Widgets[i]; w.List > 0 && w.Role == "checkbox" {
+			read[w.List] = max(read[w.List], w.Row+1)
+		}
+	}
+	for list, rows := range read {
+		if rows < p.obs.Lists[list-1].Rows {
+			return true
+		}
+	}
+	return false
 }
 
 // A shape is what a form holds, as far as accounts go.
@@ -218,7 +241,7 @@ func (p *page) shapeOf(form int) shape {
 			s.texts++
 			if w.Input.Type == "email" || identifying.In(words) {
 				s.identifies, s.prefilled = true, s.prefilled || w.Value != ""
-				s.namesOwn = s.namesOwn || slices.ContainsFunc(p.settings.Accounts, func(name string) bool { return strings.EqualFold(name, w.Value) })
+				s.namesOwn = s.namesOwn || slices.ContainsFunc(p.accounts, func(name string) bool { return strings.EqualFold(name, w.Value) })
 			}
 		}
 	}

@@ -140,6 +140,24 @@ func TestTheRunsAccountIsLeftAlone(t *testing.T) {
 	}
 }
 
+func TestTheOwnAccountIsKeptWhereItsNameCannotBeSeen(t *testing.T) {
+	vault := secret.NewVault()
+	vault.Set("password", "admin")
+	g := mustNew(t, Settings{SignedIn: true, Accounts: []string{"admin"}, Vault: vault})
+	name, tick := vault.Redact("admin"), ui.Widget{Locator: ui.Locator{Role: "checkbox"}}
+	long := at("/users", tick, inRow(tick, "bob"))
+	long.Widgets[1].List, long.Lists = 1, []ui.List{{Kind: "table", Rows: 300}}
+	for want, obs := range map[string]*ui.Observation{
+		"xxx": at("/users/1", box("Username", "text", name), box("Password", "password", ""), send("Save")),
+		".x":  at("/users", inRow(button("Delete"), "bob"), inRow(button("Delete"), name+" Ann Lee")),
+		"x.":  long,
+	} {
+		if got := filtered(g, obs); got != want || name == "admin" {
+			t.Errorf("%q at %s: filtered %s, want %s", name, obs.Location, got, want)
+		}
+	}
+}
+
 func TestFilters(t *testing.T) {
 	g := mustNew(t, Settings{Filters: []Filter{
 		{Text: "admin page"}, {Text: "/^(en|fr)$/"}, {Selector: "#lang"}, {URL: "http://localhost:8080/mail/*/send"},

@@ -11,18 +11,24 @@ import (
 // In another language every screen is new, and the controls that must be left alone may not be recognised.
 const switchesLanguage = "it may switch the app's language; `permit: [language]` allows that"
 
-// languages holds the names of common ones, in English and in themselves.
-var languages = phrase.NewSet(`english, arabic, العربية, bulgarian, български, catalan, català, chinese, 中文, 简体中文, 繁體中文, 正體中文, czech, čeština, danish, dansk,
-	dutch, nederlands, finnish, suomi, french, français, german, deutsch, greek, ελληνικά, hebrew, עברית, hindi, हिन्दी, hungarian, magyar,
-	indonesian, bahasa indonesia, bahasa melayu, italian, italiano, japanese, 日本語, korean, 한국어, norwegian, norsk, persian, فارسی, polish, polski,
-	portuguese, português, romanian, română, russian, русский, slovak, slovenčina, spanish, español, swedish, svenska, thai, ไทย,
-	turkish, türkçe, ukrainian, українська, vietnamese, tiếng việt`)
+// The names of common languages. Most English ones also name a people and its food.
+var (
+	ownNames = phrase.NewSet(`english, العربية, български, català, 中文, 简体中文, 繁體中文, 正體中文, čeština, dansk, nederlands, suomi, français, deutsch,
+	ελληνικά, עברית, हिन्दी, magyar, bahasa indonesia, bahasa melayu, italiano, 日本語, 한국어, norsk, فارسی, polski, português, română, русский,
+	slovenčina, español, svenska, ไทย, türkçe, українська, tiếng việt`)
+	englishNames = phrase.NewSet(`arabic, bulgarian, catalan, chinese, czech, danish, dutch, finnish, french, german, greek, hebrew, hindi, hungarian,
+	indonesian, italian, japanese, korean, norwegian, persian, polish, portuguese, romanian, russian, slovak, spanish, swedish, thai, turkish,
+	ukrainian, vietnamese`)
+)
 
-// namesLanguage allows for a variant, as in "Português (Brasil)" or "Chinese Simplified".
-func namesLanguage(label string) bool {
+// A tally counts the labels that name a language, and those of them that are the language's own word.
+type tally struct{ named, own int }
+
+// add allows for a variant, as in "Português (Brasil)" or "Chinese Simplified".
+func (t tally) add(label string) tally {
 	const longest = 48
 	if len(label) > longest {
-		return false
+		return t
 	}
 	if end := strings.IndexAny(label, "(（"); end >= 0 {
 		label = label[:end]
@@ -31,7 +37,17 @@ func namesLanguage(label string) bool {
 	for _, script := range []string{"simplified", "traditional"} {
 		name = strings.TrimPrefix(strings.TrimSuffix(name, " "+script), script+" ")
 	}
-	return languages.Is(phrase.Text(name))
+	if ownNames.Is(phrase.Text(name)) {
+		return tally{t.named + 1, t.own + 1}
+	} else if englishNames.Is(phrase.Text(name)) {
+		t.named++
+	}
+	return t
+}
+
+// languagesAmong tells a choice of languages from one of cuisines, given how many labels it has.
+func (t tally) languagesAmong(labels int) bool {
+	return t.named >= 2 && (t.own > 0 || t.named == labels)
 }
 
 // keepLanguage filters each group of like controls of which most are named after
@@ -42,12 +58,12 @@ func keepLanguage(obs *ui.Observation, reasons []string) {
 		list       int
 	}
 	groupOf := func(w *ui.Widget) group { return group{w.Role, w.Path, w.List} }
-	named := map[group]int{}
+	named := map[group]tally{}
 	for i := range obs.Widgets {
 		w := &obs.Widgets[i]
-		names := namesLanguage(w.Label) && w.Role != "checkbox" && w.Role != "textbox"
+		names := tally{}.add(w.Label).named > 0 && w.Role != "checkbox" && w.Role != "textbox"
 		if names {
-			named[groupOf(w)]++
+			named[groupOf(w)] = named[groupOf(w)].add(w.Label)
 		}
 		// A drop-down bears the name of its choice.
 		if listsLanguages(w) || names && (w.Role == "menu" || w.Role == "combobox") {
@@ -62,7 +78,7 @@ func keepLanguage(obs *ui.Observation, reasons []string) {
 		sizes[groupOf(&obs.Widgets[i])]++
 	}
 	for i := range obs.Widgets {
-		if g := groupOf(&obs.Widgets[i]); named[g] >= 2 && named[g]*2 > sizes[g] {
+		if g := groupOf(&obs.Widgets[i]); named[g].languagesAmong(sizes[g]) && named[g].named*2 > sizes[g] {
 			reasons[i] = cmp.Or(reasons[i], switchesLanguage)
 		}
 	}
@@ -76,11 +92,13 @@ func listsLanguages(w *ui.Widget) bool {
 	}
 	// Enough of a long list to tell, though it starts with rare languages.
 	const sample = 30
-	options, named := w.Input.Options[:min(len(w.Input.Options), sample)], 0
-	for _, o := range options {
-		if namesLanguage(o.Label) {
-			named++
+	options := w.Input.Options
+	var t tally
+	for i, o := range options {
+		if i == sample && t.named*3 < sample {
+			return false
 		}
+		t = t.add(o.Label)
 	}
-	return named >= 2 && named*3 >= len(options)
+	return t.languagesAmong(len(options)) && t.named*3 >= min(len(options), sample)
 }

@@ -22,6 +22,8 @@ func TestTheLanguageStays(t *testing.T) {
 		"selects":     {at("/", choice("en"), choice("")), nil, "x."},
 		"by chance":   {at("/", button("French fries"), button("Greek salad"), button("Soup"), button("Tea")), nil, "...."},
 		"a menu card": {at("/", button("French Toast"), button("Greek Salad")), nil, ".."},
+		"cuisines":    {at("/", button("Italian"), button("Chinese"), button("Thai"), button("Mexican")), nil, "...."},
+		"in English":  {at("/", button("English"), button("Italian"), button("Thai"), button("Welsh")), nil, "xxxx"},
 		"scripts":     {at("/", button("Chinese Simplified"), button("Traditional Chinese")), nil, "xx"},
 		"drop-down":   {at("/", ui.Widget{Locator: ui.Locator{Role: "menu", Label: "English"}}), nil, "x"},
 		"a lone one":  {at("/", button("Polish")), nil, "."},

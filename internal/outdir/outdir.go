@@ -93,7 +93,7 @@ func Unwritable(path string, err error) error {
 	return hint.Add(fmt.Errorf("cannot write to %s: %w", path, err), "Choose a folder that you can write to with --out.")
 }
 
-// Find returns the folder of an earlier run: the one at path, or the latest in Parent.
+// Find returns the folder of an earlier run: the one at path, or the one in Parent that was last begun or resumed.
 func Find(path string) (*Dir, error) {
 	if path != "" {
 		if _, err := os.Stat(filepath.Join(path, StoreFile)); err == nil {
@@ -107,8 +107,13 @@ func Find(path string) (*Dir, error) {
 	stores, _ := filepath.Glob(filepath.Join(Parent, "*", StoreFile)) // The pattern is well formed.
 	var latest time.Time
 	for _, file := range stores {
-		if info, err := os.Stat(file); err == nil && !info.ModTime().Before(latest) {
-			path, latest = filepath.Dir(file), info.ModTime()
+		// The store's own time will not do: reading a killed run's store writes its log into it.
+		var began time.Time
+		if info, err := os.Stat(filepath.Join(filepath.Dir(file), marker)); err == nil {
+			began = info.ModTime()
+		}
+		if !began.Before(latest) {
+			path, latest = filepath.Dir(file), began
 		}
 	}
 	if path == "" {

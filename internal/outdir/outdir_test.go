@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"sync"
 	"testing"
+	"time"
 )
 
 func TestNoTwoRunsShareAFolder(t *testing.T) {
@@ -25,6 +26,19 @@ func TestNoTwoRunsShareAFolder(t *testing.T) {
 		})
 	}
 	wg.Wait()
+}
+
+func TestReadingAnOldRunDoesNotMakeItTheLatest(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for i, file := range []string{"b/" + marker, "a/" + marker, "a/" + StoreFile, "b/" + StoreFile} {
+		path, at := filepath.Join(Parent, file), time.Unix(int64(1000+i), 0)
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666), os.Chtimes(path, at, at)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if dir, err := Find(""); err != nil || dir.Path != filepath.Join(Parent, "a") {
+		t.Errorf("found %+v, %v", dir, err)
+	}
 }
 
 func TestAbandonRemovesOnlyWhatCreateMade(t *testing.T) {

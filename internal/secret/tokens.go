@@ -38,7 +38,7 @@ var tokenPatterns = []struct {
 	{containing("--"), namedOption},
 	{containing(`":`), namedMember},
 	{containing("form-data"), namedPart},
-	{isMarkup, scriptMember},
+	{hasQuotedMember, scriptMember},
 	{isMarkup, namedElement},
 	{isMarkup, valueFirst},
 	{func(s string) bool { return strings.Contains(s, "@") && strings.Contains(s, "://") }, userInfo},
@@ -54,27 +54,47 @@ func isMarkup(s string) bool {
 	return strings.Contains(s, "<input") || strings.Contains(s, "<meta") || strings.Contains(s, "<script")
 }
 
-// hasTokenParameter reports whether an equals sign follows the last three letters
-// of a name that the parameter patterns know.
+// endsLikeToken tests the last three letters of a name against those that the patterns know.
+func endsLikeToken(name string) bool {
+	switch strings.ToLower(name[max(0, len(name)-3):]) {
+	case "ken", "ret", "ord", "swd", "ass", "pwd", "key", "ure", "ial", "sid", "nid", "_id", "-id", "jwt",
+		"ode", "sig", "uth", "ket", "ate", "nce", "otp", "srf", "tok":
+		return true
+	case "ion":
+		return !strings.HasSuffix(name, "action")
+	}
+	return false
+}
+
 func hasTokenParameter(s string) bool {
 	for {
 		name, rest, ok := strings.Cut(s, "=")
-		if !ok {
-			return false
-		}
-		name = strings.TrimSuffix(name, "]")
-		switch strings.ToLower(name[max(0, len(name)-3):]) {
-		case "ken", "ret", "ord", "swd", "ass", "pwd", "key", "ure", "ial", "sid", "nid", "_id", "-id", "jwt",
-			"ode", "sig", "uth", "ket", "ate", "nce", "otp", "srf", "tok":
-			return true
-		case "ion":
-			if !strings.HasSuffix(name, "action") {
-				return true
-			}
+		if !ok || endsLikeToken(strings.TrimSuffix(name, "]")) {
+			return ok
 		}
 		s = rest
 	}
 }
+
+// hasQuotedMember reports whether a quote follows such a name and a colon or an equals sign.
+func hasQuotedMember(s string) bool {
+	const space = " \t\r\n"
+	for i := range len(s) {
+		if s[i] != '"' && s[i] != '\'' {
+			continue
+		}
+		before := strings.TrimRight(s[:i], space)
+		if n := len(before) - 1; n > 0 && (before[n] == ':' || before[n] == '=') && endsLikeToken(strings.TrimRight(before[:n], space+"'")) {
+			return true
+		}
+	}
+	return false
+}
+
+var tokenName = regexp.MustCompile(`(?i)(?:` + tokenNames + `)$`)
+
+// NamesToken reports whether the name of a value says that it is secret.
+func NamesToken(name string) bool { return tokenName.MatchString(name) }
 
 // findTokens returns where tokens stand in text.
 func findTokens(text string) (found []span) {

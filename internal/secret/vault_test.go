@@ -70,6 +70,8 @@ func TestRedact(t *testing.T) {
 		"_csrf=a1&_wpnonce=b2&title=c":                                            "_csrf=[redacted]&_wpnonce=[redacted]&title=c",
 		"form-data; name=\"token\"\r\n\r\n7fe1\r\nform-data; name=\"a\"\r\n\r\nb": "form-data; name=\"token\"\r\n\r\n[redacted]\r\nform-data; name=\"a\"\r\n\r\nb",
 		`<input name="_csrf" type="hidden" value="a1"><input name=q value=b>`:     `<input name="_csrf" type="hidden" value="[redacted]"><input name=q value=b>`,
+		`{ user: 'ada', apiKey: 'k3j4h5g6f7d8k3j4h5' }`:                           `{ user: 'ada', apiKey: '[redacted]' }`,
+		`var secret = "k3j4h5g6f7d8k3j4h5";`:                                      `var secret = "[redacted]";`,
 		`<meta name="csrf-token" content="a1">`:                                   `<meta name="csrf-token" content="[redacted]">`,
 		`<script>x={csrfToken: 'k3j4h5g6f7d8k3j4h5',token: 'x'}`:                  `<script>x={csrfToken: '[redacted]',token: 'x'}`,
 		`<input value="a1" name="csrf_token"><meta content=b2 name=csrf-token>`:   `<input value="[redacted]" name="csrf_token"><meta content=[redacted] name=csrf-token>`,

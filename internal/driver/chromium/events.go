@@ -15,6 +15,7 @@ import (
 	"github.com/rummage-test/rummage/internal/driver/chromium/devtools"
 	pagescript "github.com/rummage-test/rummage/internal/driver/chromium/page"
 	"github.com/rummage-test/rummage/internal/phrase"
+	"github.com/rummage-test/rummage/internal/secret"
 	"github.com/rummage-test/rummage/ui"
 )
 
@@ -214,11 +215,26 @@ func describe(value *runtime.RemoteObject) (string, []ui.Frame) {
 	case value.Preview != nil && value.Subtype == "":
 		var members []string
 		for _, p := range value.Preview.Properties {
-			members = append(members, p.Name+": "+p.Value)
+			members = append(members, p.Name+": "+memberText(p))
 		}
 		return strings.TrimPrefix(value.Description+" {", "Object ") + strings.Join(members, ", ") + "}", nil
 	}
 	return cmp.Or(value.Description, string(value.Value), string(value.Type)), nil
+}
+
+var cutWord = regexp.MustCompile(`\S*…\S*`)
+
+// memberText leaves out what redacting the whole message would miss.
+func memberText(p *runtime.PropertyPreview) string {
+	// V8 cuts a longer string in the middle, and the parts of a secret are not recognised.
+	const longest = 100
+	switch {
+	case p.Type == "string" && p.Value != "" && secret.NamesToken(p.Name):
+		return secret.Mask
+	case len(p.Value) >= longest:
+		return cutWord.ReplaceAllString(p.Value, "…")
+	}
+	return p.Value
 }
 
 var failedRequest = regexp.MustCompile(`(?i)failed to (fetch|load)|network ?error|load(ing)? (css )?(chunk \S+ )?failed|could not load|websocket|xhr (poll|post) error|unknown error|isTrusted: true|status: 0\b`)

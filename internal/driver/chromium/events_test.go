@@ -50,6 +50,20 @@ func TestAWorkerThatHandlesItsRejectionLateWithdrawsNoOther(t *testing.T) {
 	equal(t, "message", await(h, ui.Rejection).Message, "Error: real")
 }
 
+func TestALoggedObjectShowsNoToken(t *testing.T) {
+	h := show(t, `<button onclick="console.error('failed', {csrfToken: 'k3j4', status: 7, sent: 'with ' + 'a1'.repeat(80) + ' too'})">Go</button>`)
+	h.Click("Go")
+	equal(t, "message", await(h, ui.ConsoleError).Message, "failed {csrfToken: [redacted], status: 7, sent: with … too}")
+}
+
+func TestAThirdPartysExceptionIsForeign(t *testing.T) {
+	h := show(t, `<button onclick="setTimeout(ad)">Go</button><script>function ad() { null.x }
+//# sourceURL=https://ads.example/ad.js
+</script>`)
+	h.Click("Go")
+	equal(t, "foreign", await(h, ui.Exception).Foreign, true)
+}
+
 func TestADownloadIsToldOfByName(t *testing.T) {
 	h := visit(t, pages{"/": `<a href=/file>Get</a>`, "/file": answering(200, "a,b", "Content-Disposition", "attachment; filename=rows.csv")})
 	h.Click("Get")
